@@ -1,0 +1,58 @@
+"""The environment and the files, as the core sees them. Tests replace this object."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+
+class Host:
+    __slots__ = ("environment",)
+
+    ignores_case = sys.platform == "darwin"
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = environment
+
+    def home_of(self, user: str) -> str | None:
+        """The home folder of `user`, or of this account for ""."""
+        import pwd
+
+        try:
+            return (pwd.getpwnam(user) if user else pwd.getpwuid(os.getuid())).pw_dir
+        except (KeyError, ValueError):
+            return None
+
+    def kind(self, path: str) -> str | None:
+        """ "file", "folder", "block" or "other", through links; None where nothing is there."""
+        try:
+            mode = os.stat(path).st_mode
+        except (OSError, ValueError):
+            return None
+        if stat.S_ISREG(mode):
+            return "file"
+        return "folder" if stat.S_ISDIR(mode) else "block" if stat.S_ISBLK(mode) else "other"
+
+    def real_path(self, path: str) -> str:
+        try:
+            return os.path.realpath(path)
+        except (OSError, ValueError):
+            return path
+
+    def read(self, path: str, limit: int) -> str | None:
+        """The first `limit` bytes of a regular file. A FIFO or a device is never opened."""
+        if self.kind(path) != "file":
+            return None
+        try:
+            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+            try:
+                return os.fsdecode(os.read(descriptor, limit))
+            finally:
+                os.close(descriptor)
+        except OSError:
+            return None
