@@ -1,0 +1,3 @@
+from guardsh.entry import main
+
+main()

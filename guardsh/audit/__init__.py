@@ -1,0 +1,1 @@
+"""The record of decisions, and the removal of secrets from it."""

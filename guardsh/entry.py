@@ -1,0 +1,44 @@
+"""Where every start of guardsh begins: as one of its own commands, or as a shell."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+COMMANDS = ("check", "explain", "policy", "log", "replay", "approve", "setup", "run", "hook", "doctor", "completion")
+SHELL_NAMES = ("sh", "dash", "ash", "ksh", "zsh")  # and any name that holds "bash"
+STOPPED = 126
+
+
+def main() -> None:
+    name, arguments = os.path.basename(sys.argv[0]), sys.argv[1:]
+    as_shell = "bash" in name or name in SHELL_NAMES
+    if not as_shell and _selects_own_command(arguments):
+        from guardsh.cli.main import main as commands
+
+        commands(prog_name="guardsh")
+    else:
+        sys.exit(_shell(name if as_shell else "", arguments))
+
+
+def _selects_own_command(arguments: list[str]) -> bool:
+    if not arguments:
+        return "_GUARDSH_COMPLETE" in os.environ  # click's tab completion
+    return arguments[0] in COMMANDS or arguments[0] == "--help"
+
+
+def _shell(shell_name: str, arguments: list[str]) -> int:
+    """Becomes bash, or returns the status of a stop."""
+    try:
+        from guardsh.shell.session import run
+
+        return run(shell_name, arguments)
+    except KeyboardInterrupt:
+        cause = "interrupted"
+    except BaseException as error:
+        cause = f"internal error: {type(error).__name__}: {ascii(str(error))[1:-1][:300]}"
+    try:
+        os.write(2, f"guardsh: {cause}. No part of the command ran.\n".encode())
+    except OSError:
+        pass
+    return STOPPED

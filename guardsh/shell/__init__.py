@@ -1,0 +1,1 @@
+"""guardsh in bash's place: its command line, the question, approvals and the exec."""
