@@ -18,7 +18,14 @@ class Reason:
     __slots__ = ("rule", "decision", "justification", "part", "detail", "safer", "origin")
 
     def __init__(
-        self, rule: str, decision: str, justification: str, part: Part, detail: str = "", safer: str = "", origin: str = ""
+        self,
+        rule: str,
+        decision: str,
+        justification: str,
+        part: Part,
+        detail: str = "",
+        safer: str = "",
+        origin: str = "",
     ) -> None:
         self.rule = rule  # a rule's id, else its pattern; a default's id; or "unmatched"
         self.decision = decision

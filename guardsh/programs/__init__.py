@@ -1,0 +1,1 @@
+"""How programs read their words: subcommands, flags, operands, and the commands that wrappers run."""

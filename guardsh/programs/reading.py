@@ -1,0 +1,248 @@
+"""The one reader of flags and operands, for every program and for the patterns of rules."""
+
+from __future__ import annotations
+
+from guardsh.programs.arguments import Arguments, Flag, may_be_flag
+from guardsh.programs.catalog import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES
+from guardsh.values import PastBound, Word, any_words, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from guardsh.programs.catalog import FlagSpec, Program
+
+    Route = list[tuple[int, Program]]  # each subcommand: its index among the words, and its entry
+
+MAX_READINGS = 32
+
+
+def read_arguments(program: Program, words: Sequence[Word], *, literal: bool = False) -> list[Arguments]:
+    """Every reading of the words, the literal one first.
+
+    There are several only where an unknown flag or word stands before a subcommand.
+    """
+    if not program.subcommands:
+        return [_Reader(program, words).read([], None)]
+    readers = [(_Reader(program, words), route, at) for route, at in _routes(program, words, literal)]
+    readings = [(reader.read(route, at), reader.consistent) for reader, route, at in readers]
+    return [reading for reading, consistent in readings if consistent] or [reading for reading, _ in readings]
+
+
+def _routes(program: Program, words: Sequence[Word], literal: bool) -> list[tuple[Route, int | None]]:
+    """The ways to pick subcommands out of the words, each with the index of an unknown word that ended it."""
+    routes: list[tuple[Route, int | None]] = []
+    pending: list[tuple[int, Program, Route]] = [(0, program, [])]
+    seen: set[tuple[int, str]] = set()
+    while pending:
+        index, entry, route = pending.pop(0)
+        stopped_at = None
+        while entry.subcommands and index < len(words) and (index, entry.name) not in seen:
+            seen.add((index, entry.name))
+            word = words[index]
+            forks: tuple[int, ...] = ()
+            if word.text == "--":
+                index += 1
+            elif _is_flag(word):
+                scout = _Reader(entry, words)
+                after = scout.flag_word(entry, index)
+                if word.splits or words[after - 1].splits:
+                    routes.append((route, after - 1))
+                if scout.arguments.flags and scout.arguments.flags[-1].follower:
+                    forks = (after + 1,)
+                index = after
+            elif word.text is None:
+                forks = (index + 1, index + 2) if may_be_flag(word) else (index + 1,) if word.many else ()
+                stopped_at = index
+            else:
+                forks = (index + 1,) if word.text.startswith("+") else ()  # cargo +nightly
+            if not literal:
+                pending += [(fork, entry, route) for fork in forks]
+            if stopped_at is not None:
+                break
+            if word.text is not None and word.text != "--" and not _is_flag(word):
+                entry = entry.child(word.text)
+                route = [*route, (index, entry)]
+                index += 1
+        if (route, stopped_at) not in routes:
+            routes.append((route, stopped_at))
+        if len(routes) > MAX_READINGS:
+            raise PastBound
+    return routes
+
+
+def _is_flag(word: Word) -> bool:
+    return word.prefix[:1] == "-" and word.text != "-"
+
+
+class _Reader:
+    __slots__ = ("program", "words", "arguments", "consistent")
+
+    def __init__(self, program: Program, words: Sequence[Word]) -> None:
+        self.program = program
+        self.words = words
+        self.arguments = Arguments(program)
+        self.consistent = True  # False where the subcommand's own table contradicts how it was picked out
+
+    def read(self, route: Route, open_subcommand: int | None) -> Arguments:
+        arguments = self.arguments
+        arguments.open_subcommand = open_subcommand
+        last = arguments.program = route[-1][1] if route else self.program
+        entry, index = self.program, 0
+        for position, child in route:
+            self._before_subcommand(last if entry.table.get("global_flags") else entry, index, position)
+            arguments.path.append(self.words[position].shown())
+            entry, index = child, position + 1
+        if last.table.get("old_style") and index < len(self.words) and self.words[index].prefix[:1].isalpha():
+            index = self._old_style(last, index)
+        self._flags_and_operands(last, index)
+        return arguments
+
+    def _before_subcommand(self, entry: Program, index: int, end: int) -> None:
+        flags = self.arguments.flags
+        while index < end:
+            word = self.words[index]
+            if word.text != "--" and _is_flag(word):
+                index = self.flag_word(entry, index)
+                continue
+            if word.text is None:
+                self.arguments.overflow.append(word)
+            elif flags and flags[-1].spec and word.text != "--" and not self.arguments.overflow:
+                self.consistent = False
+            index += 1
+        if index > end:
+            self.consistent = False
+
+    def _flags_and_operands(self, entry: Program, index: int) -> None:
+        arguments, words, wraps = self.arguments, self.words, entry.wraps
+        operands = arguments.operands
+        last_free = -1  # how many operands may stand before flags end; -1 for any number
+        if wraps is not None:
+            skip = wraps.get("skip", 0)
+            last_free = skip if wraps.get("flags_after_skip") else 0
+        elif entry.table.get("options_first"):
+            last_free = 0
+        enders = entry.table.get("ends_flags")
+        while index < len(words):
+            word = words[index]
+            if not _is_flag(word):
+                operands.append(word)
+                index += 1
+                if 0 <= last_free < len(operands):
+                    break
+            elif word.text == "--":
+                index += 1
+                break
+            else:
+                index = self.flag_word(entry, index)
+                if enders and arguments.flags[-1].spelling in enders.split():
+                    break
+        else:
+            return
+        arguments.flags_end = len(operands)
+        operands += words[index:]
+
+    def _old_style(self, entry: Program, index: int) -> int:
+        letters = self.words[index]
+        index += 1
+        for letter in letters.prefix:
+            index = self._add(entry, "-" + letter, entry.flag("-" + letter), None, index)
+        if letters.text is None:
+            self._add_open(joined(("-", *letters.pieces[1:]), letters.many, letters.splits))
+        return index
+
+    def flag_word(self, entry: Program, index: int) -> int:
+        """Reads the flag or cluster at `index`, and gives the index after it and its values."""
+        word = self.words[index]
+        index += 1
+        if word.splits:
+            self.arguments.overflow.append(word)
+        name, equals, _ = word.prefix.partition("=")
+        whole = bool(equals) or word.text is not None
+        attached = word.after(len(name) + 1) if equals else None
+        long = name.startswith("--")
+        if whole and (long or entry.single_dash or len(name) > 2):
+            spec = entry.flag(name) or (entry.shortened_flag(name) if long else None)
+            if spec:
+                return self._add(entry, name, spec, attached, index)
+        if not long and (not entry.single_dash or self._has_attached_value(entry, name)):
+            return self._cluster(entry, word, index)
+        if not whole:
+            self._add_open(word)
+            return index
+        return self._add(entry, name, None, attached, index)
+
+    @staticmethod
+    def _has_attached_value(entry: Program, name: str) -> bool:
+        spec = entry.flag(name[:2])
+        return spec is not None and spec.takes != NO_VALUE
+
+    def _cluster(self, entry: Program, word: Word, index: int) -> int:
+        text = word.prefix
+        for position in range(1, len(text)):
+            spelling = "-" + text[position]
+            spec = entry.flag(spelling)
+            if spec is None:
+                return self._unknown_letters(entry, joined(("-", *word.after(position).pieces)), index)
+            rest = (
+                word.after(position + 1) if spec.takes != NO_VALUE or text[position + 1 : position + 2] == "=" else None
+            )
+            if rest is not None:
+                if rest.prefix.startswith("=") and (entry.table.get("global_flags") or spec.takes == NO_VALUE):
+                    return self._add(entry, spelling, spec, rest.after(1), index)
+                return self._add(entry, spelling, spec, rest if rest.pieces else None, index)
+            if position > 64:
+                self._add_open(joined(("-", *any_words(text[position:]).pieces)))
+                return index
+            self._add(entry, spelling, spec, None, index)
+        if word.text is None:
+            self._add_open(joined(("-", *word.pieces[1:])))
+        return index
+
+    def _unknown_letters(self, entry: Program, word: Word, index: int) -> int:
+        name, equals, _ = word.prefix.partition("=")
+        self._add(entry, name, None, word.after(len(name) + 1) if equals else None, index)
+        flag = self.arguments.flags[-1]
+        flag.clusters = True
+        if word.text is None and not equals:
+            flag.word = word
+        return index
+
+    def _add_open(self, word: Word) -> None:
+        flag = Flag(word.prefix, None)
+        flag.word = word
+        self.arguments.flags.append(flag)
+
+    def _add(self, entry: Program, spelling: str, spec: FlagSpec | None, value: Word | None, index: int) -> int:
+        flag, words = Flag(spelling, spec, value), self.words
+        if spec and "implies" in entry.table:
+            self._add_implied(entry, spec)
+        self.arguments.flags.append(flag)
+        if index >= len(words):
+            return index
+        if spec is None:
+            if value is None and not _is_flag(words[index]):
+                flag.follower = words[index]
+            return index
+        if spec.takes in (NO_VALUE, ATTACHED_VALUE) or (value is not None and spec.takes != TWO_VALUES):
+            return index
+        end = index + (2 if spec.takes == TWO_VALUES and value is None else 1)
+        if spec.takes == COMMAND_WORDS:
+            end = _end_of_command(words, index)
+        taken = [*([value] if value else []), *words[index:end]]
+        flag.value, flag.more = taken[0], taken[1:]
+        self.arguments.overflow += [word for word in words[index:end] if word.many]
+        return min(end, len(words))
+
+    def _add_implied(self, entry: Program, spec: FlagSpec) -> None:
+        implied = next((entry.table["implies"][name] for name in spec.names if name in entry.table["implies"]), "")
+        for item in implied.split():
+            name, equals, text = item.partition("=")
+            self.arguments.flags.append(Flag(name, entry.flag(name), joined((text,)) if equals else None))
+
+
+def _end_of_command(words: Sequence[Word], start: int) -> int:
+    for index in range(start, len(words)):
+        if words[index].text == ";" or (words[index].text == "+" and words[index - 1].text == "{}"):
+            return index + 1
+    return len(words)

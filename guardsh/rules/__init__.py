@@ -1,0 +1,1 @@
+"""Patterns, and how they are compared with parts."""

@@ -1,0 +1,106 @@
+"""What is checked and worked out once, when a pattern is saved."""
+
+from __future__ import annotations
+
+from guardsh.programs.catalog import Catalog, program_name
+from guardsh.programs.interpreters import SHELLS, read_shell_line
+from guardsh.rules.pattern import CLASS, PatternError, Stage, parse_pattern, split_stages
+from guardsh.values import Word
+
+MAX_CHARACTERS = 512
+MAX_PROGRAMS = 4
+MAX_WORD_BYTES = 256
+
+_RESERVED = ("if", "for", "while", "until", "case", "function", "coproc", "!", "{", "(", "[[")
+
+
+def check_pattern(text: str, catalog: Catalog) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise PatternError(
+            f"the pattern has {len(text)} characters, and the limit is {MAX_CHARACTERS}; end it with ** or split the rule"
+        )
+    stages = split_stages(text)
+    if len(stages) > MAX_PROGRAMS:
+        raise PatternError(
+            f"the pattern has {len(stages)} programs, and the limit is {MAX_PROGRAMS}; begin it with ** |"
+        )
+    for words in stages:
+        _check_words(words)
+    for stage in parse_pattern(text, catalog).stages:
+        _check_not_wrapper(stage)
+
+
+def _check_words(words: list[Word]) -> None:
+    for word in words:
+        size = len(word.shown().encode(errors="replace"))
+        if size > MAX_WORD_BYTES:
+            raise PatternError(f"a word has {size} bytes, and the limit is {MAX_WORD_BYTES}; shorten it with a *")
+    program = words[0]
+    if program.has(CLASS) or program.text in ("", *_RESERVED) or program.prefix.startswith("-"):
+        raise PatternError(f"a pattern starts with a program, not {program.shown()!r}; write * for any program")
+    name, equals, _ = program.prefix.partition("=")
+    if equals and name.isidentifier():
+        rest = " ".join(word.shown() for word in words[1:]) or "PROGRAM **"
+        raise PatternError(f'a pattern names no variable; write the rule for "{rest}"')
+    shown = [word.shown() for word in words[1:]]
+    if "**" in shown and any(word != "**" and word[:1] != "-" for word in shown[shown.index("**") :]):
+        moved = " ".join((program.shown(), *(word for word in shown if word != "**"), "**"))
+        raise PatternError(f'** is the rest of the command, so no operand follows it; write "{moved}"')
+
+
+def _check_not_wrapper(stage: Stage) -> None:
+    name = stage.name.text if stage.name else None
+    program = stage.arguments.program
+    if name == "eval":
+        inner = stage.words
+    elif name in SHELLS and (line := read_shell_line(stage.words)).has_command:
+        name, inner = f"{name} -c", line.operands[:1]
+    elif program.wraps is not None and program.wraps["kind"] == "transparent":
+        name, operands = program.name, stage.arguments.operands[program.wraps.get("skip", 0) :]
+        inner = [word for index, word in enumerate(operands) if not all("=" in w.prefix for w in operands[: index + 1])]
+    else:
+        return
+    wanted = " ".join([word.shown() for word in inner] + ["**"] * stage.rest)
+    advice = f'"{wanted}"' if wanted.strip("* ") else 'that command, such as "rm -r [home]"'
+    if name in ("sudo", "doas", "su"):
+        advice += ', or name the pack "privilege" to ask about every use of it'
+    raise PatternError(
+        f"{name} is a wrapper and never matches by itself: the command that it runs is decided on its own. "
+        f"Write the rule for {advice}"
+    )
+
+
+def index_key(text: str) -> tuple[str, str]:
+    """The program to file the pattern under, and text that a part must mention to match it."""
+    program, *words = split_stages(text)[-1]
+    bucket = "*" if program.text is None else program_name(program.text)
+    needles = [_needle(word) for word in words]
+    # The later of two equals: in a run of similar rules, it is the one that differs.
+    return bucket, max(reversed(needles), key=_selectivity, default="")
+
+
+def _selectivity(needle: str) -> tuple[bool, int]:
+    return any(character.isdigit() for character in needle), len(needle)
+
+
+def _needle(word: Word) -> str:
+    """The longest text that is in every word which this one matches, however a path in it is spelled."""
+    if word.has(CLASS):
+        return ""
+    if word.prefix.startswith("-"):
+        name, equals, _ = word.prefix.partition("=")
+        if not (equals and name.startswith("--")):
+            return ""
+        word = word.after(len(name) + 1)
+    if ".." in word.shown():
+        return ""
+    texts = [piece for piece in word.pieces if isinstance(piece, str)]
+    names = [name for text in texts for name in text.lower().replace("=", "/").replace("\\", "/").split("/")]
+    if (
+        word.shown()
+        .lower()
+        .rpartition("=")[2]
+        .startswith(("~", "/home", "/users", "/root", "/private", "/var/root", "/proc", "/system"))
+    ):
+        names = names[4:] if names[0] != "~" else names[1:]  # a home or an alias has other spellings
+    return max((name for name in names if name != "." and name[:1] != "~"), key=_selectivity, default="")
