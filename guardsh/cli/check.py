@@ -1,0 +1,136 @@
+"""`guardsh check`: judge a command without running it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+
+import click
+
+from guardsh.cli.judging import STATUSES, InputError, JudgingCommand, call_from, call_options
+from guardsh.cli.shared import echo_json, examples, policies_for, styled
+from guardsh.host import Host
+from guardsh.judge import judge
+from guardsh.policy.model import Policy, PolicyError
+from guardsh.printable import printable, shortened
+from guardsh.reader.call import MAX_COMMAND_BYTES, Call
+from guardsh.verdict import ALLOW, ASK, REFUSE, Reason, Verdict
+
+MAX_LINE_BYTES = 8 * MAX_COMMAND_BYTES  # JSON may spell one byte of the command in six
+_MAX_REASONS_SHOWN = 10
+
+
+@click.command(
+    "check",
+    cls=JudgingCommand,
+    epilog=examples(
+        "guardsh check 'git push --force origin main'",
+        "guardsh check --json --policy proposed.toml --cwd /srv/app 'make deploy'",
+        "guardsh check - < script.sh",
+        """echo '{"command": "ls", "cwd": "/srv/app"}' | guardsh check --batch""",
+    ),
+)
+@call_options
+@click.option(
+    "--batch", is_flag=True, help='Judge JSON lines {"command", "cwd"?, "env"?} from stdin, one verdict each.'
+)
+def command(
+    text: str | None,
+    as_json: bool,
+    policy_paths: tuple[str, ...],
+    cwd: str | None,
+    no_cwd: bool,
+    variables: tuple[str, ...],
+    batch: bool,
+) -> None:
+    """Judge a command without running it.
+
+    Exits 0 for allow, 3 for ask, 4 for refuse and 1 for an error. With --batch it exits 0 whatever the verdicts.
+    """
+    if batch:
+        if text not in (None, "-"):
+            raise InputError("--batch reads its commands from stdin; give no COMMAND.")
+        _check_batch(policies_for(policy_paths), call_from("", cwd, no_cwd, variables))
+        return
+    call = call_from(text, cwd, no_cwd, variables)
+    verdict = judge(call, policies_for(policy_paths)(call.cwd), Host(os.environ))
+    if as_json:
+        echo_json(verdict.as_json())
+    else:
+        _show(verdict)
+    sys.exit(STATUSES[verdict.decision])
+
+
+def _show(verdict: Verdict) -> None:
+    click.echo(styled(verdict.decision))
+    reasons = [reason for reason in verdict.reasons if (reason.decision == ALLOW) == (verdict.decision == ALLOW)]
+    for reason in reasons[:_MAX_REASONS_SHOWN]:
+        for line in _reason_lines(reason):
+            click.echo(f"  {line}")
+    if len(reasons) > _MAX_REASONS_SHOWN:
+        click.echo(f"  and {len(reasons) - _MAX_REASONS_SHOWN} more; --json lists them all")
+
+
+def _reason_lines(reason: Reason) -> Iterator[str]:
+    yield click.style(shortened(reason.part.shown(), 200), bold=True)
+    origin = f" ({reason.origin})" if reason.origin else ""
+    justification = f": {reason.justification}" if reason.justification else ""
+    yield f"  {styled(reason.decision)} by {printable(reason.rule + origin + justification)}"
+    if reason.detail:
+        yield f"  Found: {shortened(reason.detail, 200)}"
+    if reason.safer:
+        yield f"  Safer: {shortened(reason.safer, 200)}"
+
+
+def _check_batch(policy_at: Callable[[str | None], Policy], base: Call) -> None:
+    """`base` holds the working directory and the variables for a line that gives none."""
+    host = Host(dict(os.environ))
+    for line in _lines():
+        try:
+            call = _call_in(line, base)
+        except (ValueError, RecursionError) as error:
+            verdict = _failure(ASK, "bad-input", f"The line is not a call: {error}")
+        else:
+            verdict = _verdict_of(call, policy_at, host)
+        sys.stdout.write(json.dumps(verdict) + "\n")
+        sys.stdout.flush()
+
+
+def _lines() -> Iterator[bytes]:
+    """Blank lines are left out. Of a line past the limit only the start is kept."""
+    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(MAX_LINE_BYTES)
+        if line.strip() or len(line) > MAX_LINE_BYTES:
+            yield line
+
+
+def _call_in(line: bytes, base: Call) -> Call:
+    if len(line) > MAX_LINE_BYTES:
+        raise ValueError(f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+    fields = json.loads(line.decode("utf-8-sig", "surrogateescape"))
+    if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):
+        raise ValueError('it must be an object with a string "command"')
+    cwd, supplied = fields.get("cwd", base.cwd), fields.get("env")
+    if not isinstance(cwd, str | None):
+        raise ValueError('"cwd" must be a string, or null where it is not known')
+    if not isinstance(supplied, dict | None) or not all(isinstance(value, str) for value in (supplied or {}).values()):
+        raise ValueError('"env" must be an object of strings')
+    return Call(fields["command"], os.path.abspath(cwd) if cwd else None, supplied=base.supplied | (supplied or {}))
+
+
+def _verdict_of(call: Call, policy_at: Callable[[str | None], Policy], host: Host) -> dict[str, object]:
+    try:
+        return judge(call, policy_at(call.cwd), host).as_json()
+    except PolicyError as error:
+        return _failure(REFUSE, "broken-policy", str(error))
+    except Exception as error:
+        return _failure(REFUSE, "internal-error", f"{type(error).__name__}: {error}")
+
+
+def _failure(decision: str, rule: str, cause: str) -> dict[str, object]:
+    reason = {"rule": rule, "decision": decision, "justification": cause}
+    return {"decision": decision, "parsed": False, "reasons": [reason], "parts": [], "error": cause}

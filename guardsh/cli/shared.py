@@ -1,0 +1,85 @@
+"""What the commands have in common: options, output, and loading the policy that they are asked about."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import keyword
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import click
+
+from guardsh.loading import Loader, load_files
+from guardsh.policy.model import Policy
+from guardsh.verdict import ALLOW, ASK, REFUSE
+
+COLOURS = {ALLOW: "green", ASK: "yellow", REFUSE: "red"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+policy_option = click.option(
+    "--policy",
+    "policy_paths",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Use this file in place of the node, user and project layers; the defaults stay. May be repeated.",
+)
+
+
+class LazyGroup(click.Group):
+    """Imports a command only when it is used: the `command` of the module PACKAGE.NAME."""
+
+    def __init__(self, *arguments: Any, package: str, names: Sequence[str], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.package = package
+        self.names = names
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.names:
+            return None
+        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"{self.package}.{module}").command
+        return command
+
+
+def examples(*lines: str) -> str:
+    """An epilog for --help, whose lines click leaves unwrapped."""
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def styled(decision: str, width: int = 0) -> str:
+    return click.style(decision.ljust(width), fg=COLOURS.get(decision), bold=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def current_folder() -> str | None:
+    """The working directory by the name that bash would give it; None if it has been deleted."""
+    try:
+        physical = os.getcwd()
+    except OSError:
+        return None
+    logical = os.environ.get("PWD", "")
+    return os.path.normpath(logical) if logical.startswith("/") and os.path.realpath(logical) == physical else physical
+
+
+def policies_for(paths: Sequence[str]) -> Callable[[str | None], Policy]:
+    """The policy for each working directory: these files if there are any, else the three layers."""
+    if paths:
+        policy = load_files(paths)
+        return lambda cwd: policy
+    loader = Loader(os.environ)
+    loader.at(None)  # a broken node or user file is an error of the whole run
+    return cache(loader.at)

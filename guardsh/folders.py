@@ -1,0 +1,62 @@
+"""guardsh's own folders. They mirror platformdirs, which is too slow to import for every command."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_MAC_SUPPORT = "Library/Application Support"
+
+
+def node_folders(environment: Mapping[str, str]) -> list[str]:
+    """In reading order: the platform's own, then those that XDG_CONFIG_DIRS adds, the most important last."""
+    added = [base for base in environment.get("XDG_CONFIG_DIRS", "").split(":") if base.startswith("/")]
+    bases = [*platform_config_bases(), *reversed(added)]
+    return list(dict.fromkeys(os.path.join(base, "guardsh") for base in bases))
+
+
+def platform_config_bases() -> list[str]:
+    if sys.platform != "darwin":
+        return ["/etc/xdg"]
+    homebrew, found, _ = sys.base_prefix.partition("/opt/python")
+    return [f"/{_MAC_SUPPORT}", *([f"{homebrew}/share"] if found and homebrew else [])]
+
+
+def user_config(environment: Mapping[str, str]) -> str:
+    return _user_folder(environment, "XDG_CONFIG_HOME", ".config", _MAC_SUPPORT)
+
+
+def user_state(environment: Mapping[str, str]) -> str:
+    return _user_folder(environment, "XDG_STATE_HOME", ".local/state", _MAC_SUPPORT)
+
+
+def user_cache(environment: Mapping[str, str]) -> str:
+    return _user_folder(environment, "XDG_CACHE_HOME", ".cache", "Library/Caches")
+
+
+def user_data(environment: Mapping[str, str]) -> str:
+    return _user_folder(environment, "XDG_DATA_HOME", ".local/share", _MAC_SUPPORT)
+
+
+def _user_folder(environment: Mapping[str, str], variable: str, on_linux: str, on_mac: str) -> str:
+    base = environment.get(variable, "")
+    if not base.startswith("/"):
+        base = f"{_home(environment).rstrip('/')}/{on_mac if sys.platform == 'darwin' else on_linux}"
+    return os.path.join(base, "guardsh")
+
+
+def _home(environment: Mapping[str, str]) -> str:
+    home = environment.get("HOME", "")
+    if not home.startswith("/"):
+        import pwd
+
+        try:
+            home = pwd.getpwuid(os.getuid()).pw_dir
+        except KeyError:
+            pass
+    # An account without a home still needs a shell, and must not find its folders in the working directory.
+    return home if home.startswith("/") else "/nonexistent"

@@ -1,0 +1,105 @@
+"""Loads a policy. This stands above the judge, because a file is valid only if its rules' examples hold."""
+
+from __future__ import annotations
+
+import os
+
+from guardsh.policy.model import GIVEN, Policy, PolicyFile
+from guardsh.policy.sources import account_sources, project_sources, read_source
+from guardsh.policy.store import PACKAGE, shipped_slot, slot_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from guardsh.policy.model import Compiled, Rule
+    from guardsh.policy.sources import Source
+
+
+def load(
+    environment: Mapping[str, str], cwd: str | None, *, workdir: str | None = None, write_compiled: bool = False
+) -> Policy:
+    """The three layers, with the project files of both `cwd` and `workdir`."""
+    return Loader(environment, write_compiled).at(cwd, workdir)
+
+
+def load_files(paths: Iterable[str | os.PathLike[str]]) -> Policy:
+    """The defaults and these files alone. A file with `lock` binds those after it."""
+    names = [os.fspath(path) for path in paths]
+    return Loader({}).of([read_source(name, GIVEN, name) for name in names])
+
+
+def compile_shipped() -> bool:
+    """Compiles what ships with guardsh, unless that is fresh. False if it cannot be written."""
+    _shipped_bundle()
+    return shipped_slot().read() is not None
+
+
+def compiled_states(environment: Mapping[str, str], cwd: str | None) -> list[tuple[str, bool]]:
+    """The installation and each policy file in force, with whether its compiled form is fresh."""
+    loader = Loader(environment)
+    stale = loader.stale
+    paths = loader.at(cwd).files
+    return [(PACKAGE, shipped_slot().read() is not None), *((path, path not in stale) for path in paths)]
+
+
+class Loader:
+    """Reads the node and user layers once, for any number of working directories."""
+
+    __slots__ = ("environment", "write_compiled", "shipped", "stale", "_policies")
+
+    def __init__(self, environment: Mapping[str, str], write_compiled: bool = False) -> None:
+        self.environment = environment
+        self.write_compiled = write_compiled
+        self.shipped = _shipped_bundle()
+        self.stale: list[str] = []  # the files that are left without a fresh compiled form
+        self._policies: dict[tuple[str, ...], Policy] = {}  # by the paths of their project files
+
+    def at(self, cwd: str | None, workdir: str | None = None) -> Policy:
+        if () not in self._policies:
+            self._policies[()] = self.of(account_sources(self.environment))
+        projects = project_sources(workdir, cwd)
+        paths = tuple(source.path for source in projects)
+        if paths not in self._policies:
+            self._policies[paths] = self.of(projects, [file for file, _ in self._policies[()].layered])
+        return self._policies[paths]
+
+    def of(self, sources: Iterable[Source], earlier: Iterable[PolicyFile] = ()) -> Policy:
+        files = list(earlier)
+        for source in sources:
+            files.append(PolicyFile(source.path, source.layer, source.folder, self._compiled_form(source, files)))
+        return Policy(self.shipped, files)
+
+    def _compiled_form(self, source: Source, earlier: list[PolicyFile]) -> Compiled:
+        # A file's patterns and examples are read with the program tables of the files before it.
+        context = self.shipped["digest"] + b"".join(file.compiled["tables_digest"] for file in earlier)
+        slot = None if source.layer == GIVEN else slot_of(source, context, self.environment)
+        compiled = slot.read() if slot else None
+        if compiled is None:
+            compiled = _compile(source, self.shipped, earlier)
+            if not (slot and self.write_compiled and slot.write(compiled)):
+                self.stale.append(source.path)
+        return compiled
+
+
+def _shipped_bundle() -> Compiled:
+    slot = shipped_slot()
+    bundle = slot.read()
+    if bundle is None:
+        from guardsh.policy.shipped import build_bundle
+
+        bundle = build_bundle()
+        slot.write(bundle)
+    return bundle
+
+
+def _compile(source: Source, shipped: Compiled, earlier: list[PolicyFile]) -> Compiled:
+    from guardsh.policy.compiler import compile_policy
+
+    return compile_policy(source, shipped, earlier, _rule_matches)
+
+
+def _rule_matches(rule: Rule, command: str, policy: Policy) -> bool:
+    from guardsh.judge import rule_matches
+
+    return rule_matches(rule, command, policy)

@@ -1,0 +1,1 @@
+"""Finding, validating, compiling and layering policy files."""

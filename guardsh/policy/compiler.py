@@ -1,0 +1,221 @@
+"""Validates a policy file and turns it into plain data, from which a command loads only what it needs."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from guardsh.policy.document import Document, Table, unknown
+from guardsh.policy.model import GIVEN, SETTINGS, Policy, PolicyFile, Rule
+from guardsh.policy.sources import Source
+from guardsh.policy.store import digest
+from guardsh.programs.catalog import Catalog
+from guardsh.programs.tables_format import TableError, index_tables
+from guardsh.rules.pattern import PatternError, parse_class
+from guardsh.rules.validation import check_pattern, index_key
+from guardsh.verdict import ALLOW, ASK, REFUSE
+
+if TYPE_CHECKING:
+    from guardsh.policy.model import Compiled
+
+FILE_KEYS = (*SETTINGS, "packs", "rule", "program")
+RULE_KEYS = ("id", "decision", "pattern", "except", "over", "class", "justification", "match", "not_match")
+DECISIONS = {ALLOW: ALLOW, ASK: ASK, REFUSE: REFUSE, "prompt": ASK, "forbidden": REFUSE}
+# What a rule over these defaults may decide: the floor is never lifted, and the guard's refusal never softened.
+DECISIONS_OVER = {"cmd.unreadable": (ASK, REFUSE), "cmd.guard": (REFUSE,)}
+
+Matcher = Callable[[Rule, str, Policy], bool]
+Fields = dict[str, Any]
+Entry = tuple[str, str, Fields]  # an index's key, a needle, and the arguments of a Rule or a Find
+
+
+def compile_policy(source: Source, shipped: Compiled, earlier: list[PolicyFile], matches: Matcher) -> Compiled:
+    """Patterns and examples are read with the file's own program tables and those of `earlier` files.
+
+    That holds whatever a lock takes away afterwards, so that locking a node makes no user's file invalid.
+    """
+    root = Document(source.path, source.content, source.layer).root()
+    root.allow_only(FILE_KEYS)
+    settings = {name: (_setting(root, name), root.line(name)) for name in SETTINGS if name in root}
+    own_tables = _own_tables(root, catalog_of(shipped["tables"]))
+    tables = {name: table for file in earlier for name, table in file.compiled["tables"].items()} | own_tables
+    rules = read_rules(root, catalog_of(tables | shipped["tables"]), shipped["defaults"])
+    for table, fields in zip(root.tables("rule"), rules, strict=True):
+        if "match" in fields or "not_match" in fields:
+            rule = Rule(**fields, path=source.path, layer=source.layer)
+            _check_examples(table, rule, _policy_for_examples(rule, shipped, tables), matches)
+    return {
+        "settings": settings,
+        "packs": _packs(root, shipped["packs"]),
+        "tables": own_tables,
+        "tables_digest": digest(source.content) if own_tables else b"",
+        "table_lines": [table.line() for table in root.tables("program")],
+        **compile_rules(rules),
+    }
+
+
+def read_rules(root: Table, catalog: Catalog, default_ids: Collection[str]) -> list[Fields]:
+    return [_rule(table, catalog, default_ids) for table in root.tables("rule")]
+
+
+def compile_rules(rules: list[Fields]) -> Compiled:
+    """Allows are kept apart from stops, so that a layer which may only tighten never loads them."""
+    entries: dict[str, list[Entry]] = {"stops": [], "stops_over": [], "allows": [], "allows_over": []}
+    for rule in rules:
+        kind = "allows" if rule["decision"] == ALLOW else "stops"
+        if "over" in rule:
+            entries[f"{kind}_over"].append((rule["over"], "", rule))
+        else:
+            entries[kind].append((*index_key(rule["pattern"]), rule))
+    return {name: compile_index(found) for name, found in entries.items()}
+
+
+def compile_index(entries: Iterable[Entry]) -> dict[str, bytes]:
+    buckets: dict[str, dict[str, list[Fields]]] = {}
+    for key, needle, fields in entries:
+        buckets.setdefault(key, {}).setdefault(needle, []).append(fields)
+    return {key: marshal.dumps(marshal_values(bucket)) for key, bucket in buckets.items()}
+
+
+def marshal_values(values: dict[str, Any]) -> dict[str, bytes]:
+    return {key: marshal.dumps(value) for key, value in values.items()}
+
+
+def catalog_of(tables: dict[str, bytes]) -> Catalog:
+    return Catalog(lambda name: marshal.loads(tables[name]) if name in tables else None)
+
+
+def compile_tables(document: Document) -> dict[str, bytes]:
+    try:
+        return marshal_values(index_tables([document.values]))
+    except TableError as error:
+        raise document.error(("program", error.index, error.key), str(error)) from None
+
+
+@contextmanager
+def pattern_errors_at(table: Table, *keys: str | int) -> Iterator[None]:
+    try:
+        yield
+    except PatternError as error:
+        raise table.error(str(error), *keys) from None
+
+
+def _setting(root: Table, name: str) -> str | bool:
+    if name == "unmatched":
+        return _decision(root, name)
+    if isinstance(SETTINGS[name][0], bool):
+        return root.flag(name)
+    return _one_of(root, name, root.text(name), [str(value) for value in SETTINGS[name]], name)
+
+
+def _decision(table: Table, key: str) -> str:
+    written = table.text(key).strip().lower()
+    if written not in DECISIONS:
+        raise table.error(f'{key} cannot be "{written[:64]}"; write "allow", "ask" or "refuse"', key)
+    return DECISIONS[written]
+
+
+def _one_of(table: Table, kind: str, written: str, known: Collection[str], *keys: str | int) -> str:
+    name = written.strip().lower()
+    if name not in known:
+        raise table.error(unknown(kind, written, known), *keys)
+    return name
+
+
+def _packs(root: Table, known: Collection[str]) -> dict[str, int]:
+    names = enumerate(root.texts("packs"))
+    return {_one_of(root, "pack", name, known, "packs", index): root.line("packs", index) for index, name in names}
+
+
+def _own_tables(root: Table, shipped: Catalog) -> dict[str, bytes]:
+    entries = root.tables("program")
+    for entry in entries:
+        _reject_stray_settings(entry)
+    tables = compile_tables(root.document)
+    for program in tables:
+        if shipped.program(program).table:
+            entry = next((entry for entry in entries if program in _programs_named(entry)), entries[0])
+            raise entry.error(f'guardsh has its own table for "{program}", which a policy cannot change; remove this')
+    return tables
+
+
+def _programs_named(entry: Table) -> list[str]:
+    return [name.lower().partition(" ")[0] for name in (entry.text("name"), *entry.texts("aliases"))]
+
+
+def _reject_stray_settings(table: Table) -> None:
+    for key in (*SETTINGS, "packs"):
+        if key in table:
+            raise table.error(f"{key} is a setting of the file; move it above the first [[…]] line", key)
+
+
+def _rule(table: Table, catalog: Catalog, default_ids: Collection[str]) -> Fields:
+    _reject_stray_settings(table)
+    table.allow_only(RULE_KEYS)
+    if "decision" not in table:
+        raise table.error('the rule has no decision; add decision = "allow", "ask" or "refuse"')
+    decision = _decision(table, "decision")
+    subject = _over(table, decision, default_ids) if "over" in table else _pattern(table, decision, catalog)
+    fields = {
+        "id": table.text("id"),
+        "decision": decision,
+        **subject,
+        "justification": table.text("justification").strip(),
+        "match": table.texts("match"),
+        "not_match": table.texts("not_match"),
+        "line": table.line(),
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _pattern(table: Table, decision: str, catalog: Catalog) -> Fields:
+    if "pattern" not in table:
+        raise table.error('the rule names nothing; add pattern = "…", or over = "…" with the id of a default')
+    if "class" in table:
+        raise table.error("class goes only with over; write the class in the pattern, as in rm [home]", "class")
+    pattern, excepts = table.text("pattern"), table.texts("except")
+    if excepts and decision == ALLOW:
+        raise table.error(
+            "an Allow takes no except; write an ask or refuse rule for what it should leave out", "except"
+        )
+    with pattern_errors_at(table, "pattern"):
+        check_pattern(pattern, catalog)
+    for index, text in enumerate(excepts):
+        with pattern_errors_at(table, "except", index):
+            check_pattern(text, catalog)
+    return {"pattern": pattern, "excepts": excepts}
+
+
+def _over(table: Table, decision: str, default_ids: Collection[str]) -> Fields:
+    if "pattern" in table:
+        raise table.error("a rule has a pattern or is over a default, not both; write two rules", "over")
+    if "except" in table:
+        raise table.error("except goes only with a pattern; narrow a rule over a default with class", "except")
+    over = _one_of(table, "default", table.text("over"), default_ids, "over")
+    possible = DECISIONS_OVER.get(over, (decision,))
+    if decision not in possible:
+        advice = " or ".join(f'"{name}"' for name in possible)
+        raise table.error(f"{over} cannot be lifted or softened; write decision = {advice}, or remove the rule", "over")
+    class_ = table.text("class").strip().lower()
+    if "class" in table:
+        with pattern_errors_at(table, "class"):
+            parse_class(class_)
+    return {"over": over, "class_": class_}
+
+
+def _policy_for_examples(rule: Rule, shipped: Compiled, tables: dict[str, bytes]) -> Policy:
+    """No rules and no settings: only the tables, and the pack whose default the rule is over."""
+    pack = shipped["defaults"][rule.over][0] if rule.over else ""
+    bare = {"settings": {}, "packs": {pack: 0} if pack else {}, "tables": tables, **compile_rules([])}
+    return Policy(shipped, [PolicyFile(rule.path, GIVEN, "", bare)])
+
+
+def _check_examples(table: Table, rule: Rule, policy: Policy, matches: Matcher) -> None:
+    for key, examples, wanted in (("match", rule.match, True), ("not_match", rule.not_match, False)):
+        for index, example in enumerate(examples):
+            if matches(rule, example, policy) != wanted:
+                outcome = "does not match" if wanted else "matches"
+                cause = f'the rule {outcome} its {key} example "{example[:200]}"; mend the rule or the example'
+                raise table.error(cause, key, index)

@@ -1,0 +1,298 @@
+"""The policy in force: the shipped defaults, and the files of each layer laid over them."""
+
+from __future__ import annotations
+
+import marshal
+
+from guardsh.programs.catalog import Catalog
+from guardsh.verdict import ALLOW, ASK, REFUSE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    from guardsh.rules.pattern import Pattern
+
+    Compiled = dict[str, Any]  # what `compiler` makes of a file
+
+NODE, USER, PROJECT, GIVEN, PACK = "node", "user", "project", "given", "pack"
+
+# Each setting's values, loosest first.
+SETTINGS: dict[str, tuple[str, ...] | tuple[bool, ...]] = {
+    "unmatched": (ALLOW, ASK, REFUSE),
+    "unknown_words": ("relevant", "always"),
+    "audit": (False, True),
+    "syslog": (False, True),
+    "lock": (False, True),
+}
+
+
+class PolicyError(Exception):
+    """A policy file that is invalid or cannot be read. `line` is 0 where the whole file is meant."""
+
+    def __init__(self, path: str, line: int, cause: str, layer: str = "") -> None:
+        super().__init__(path, line, cause, layer)
+        self.path = path
+        self.line = line
+        self.cause = cause
+        self.layer = layer
+
+    def __str__(self) -> str:
+        from guardsh.printable import printable
+
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return printable(f"{place}: {self.cause}".replace("\n", "\\n"))
+
+
+class Rule:
+    __slots__ = (
+        "decision", "pattern", "id", "excepts", "over", "class_", "justification", "match", "not_match",
+        "line", "path", "layer",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        decision: str,
+        pattern: str = "",
+        *,
+        id: str = "",
+        excepts: tuple[str, ...] = (),
+        over: str = "",
+        class_: str = "",
+        justification: str = "",
+        match: tuple[str, ...] = (),
+        not_match: tuple[str, ...] = (),
+        line: int = 0,
+        path: str = "",
+        layer: str = GIVEN,
+    ) -> None:
+        self.decision = decision
+        self.pattern = pattern  # "" for a rule over a default
+        self.id = id
+        self.excepts = excepts
+        self.over = over
+        self.class_ = class_
+        self.justification = justification
+        self.match = match
+        self.not_match = not_match
+        self.line = line
+        self.path = path
+        self.layer = layer
+
+    @property
+    def origin(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def __repr__(self) -> str:
+        return f"<Rule {self.decision} {self.pattern or self.over!r}>"
+
+
+class Default:
+    __slots__ = ("id", "justification", "safer", "pack", "data", "match", "not_match")
+
+    def __init__(
+        self,
+        id: str,
+        justification: str,
+        safer: str,
+        pack: str,
+        data: dict[str, list[str]],
+        match: tuple[str, ...],
+        not_match: tuple[str, ...],
+    ) -> None:
+        self.id = id
+        self.justification = justification
+        self.safer = safer
+        self.pack = pack  # "" for a default that is always on
+        self.data = data
+        self.match = match
+        self.not_match = not_match
+
+
+class Find:
+    """One pattern by which a default finds a part."""
+
+    __slots__ = ("default", "pattern", "unless", "may_match", "line")
+
+    def __init__(self, default: str, pattern: str, unless: tuple[str, ...], may_match: bool, line: int) -> None:
+        self.default = default
+        self.pattern = pattern
+        self.unless = unless
+        self.may_match = may_match
+        self.line = line
+
+
+class Index:
+    """Rules or finds by key and then by needle. Both levels stay marshalled until a command needs them."""
+
+    __slots__ = ("keys", "_build", "_buckets", "_built")
+
+    def __init__(self, keys: dict[str, bytes], build: Callable[..., Any]) -> None:
+        self.keys = keys
+        self._build = build
+        self._buckets: dict[str, dict[str, bytes]] = {}
+        self._built: dict[tuple[str, str], list[Any]] = {}
+
+    def select(self, key: str, mentions: str | None = None) -> list[Any]:
+        if key not in self.keys:
+            return []
+        if key not in self._buckets:
+            self._buckets[key] = marshal.loads(self.keys[key])
+        bucket = self._buckets[key]
+        selected = []
+        for needle in [needle for needle in bucket if mentions is None or needle in mentions]:
+            if (key, needle) not in self._built:
+                self._built[key, needle] = [self._build(**fields) for fields in marshal.loads(bucket[needle])]
+            selected += self._built[key, needle]
+        return sorted(selected, key=lambda entry: entry.line) if len(selected) > 1 else selected
+
+
+class PolicyFile:
+    """One valid file of a layer."""
+
+    __slots__ = ("path", "layer", "folder", "compiled")
+
+    def __init__(self, path: str, layer: str, folder: str, compiled: Compiled) -> None:
+        self.path = path
+        self.layer = layer
+        self.folder = folder  # a lock binds the files of later folders
+        self.compiled = compiled
+
+    def index(self, name: str) -> Index:
+        return Index(self.compiled[name], lambda **fields: Rule(**fields, path=self.path, layer=self.layer))
+
+    def rules(self, names: Iterable[str] = ("stops", "stops_over", "allows", "allows_over")) -> list[Rule]:
+        """Its rules in the order written, whether or not they are in force."""
+        indexes = [self.index(name) for name in names]
+        rules = [rule for index in indexes for key in index.keys for rule in index.select(key)]
+        return sorted(rules, key=lambda rule: rule.line)
+
+
+class Policy:
+    __slots__ = (
+        "unmatched", "unknown_words", "audit", "syslog", "lock", "packs", "origins", "ignored", "layered", "catalog",
+        "before_tightening", "shipped", "_rules", "_rules_over", "_finds", "_tables", "_allowing_packs",
+        "_patterns", "_defaults",
+    )  # fmt: skip
+
+    def __init__(self, shipped: Compiled, files: Iterable[PolicyFile] = ()) -> None:
+        self.unmatched = ALLOW
+        self.unknown_words = "relevant"
+        self.audit = True
+        self.syslog = False
+        self.lock = False
+        self.packs: list[str] = []
+        self.origins: dict[str, str] = {}  # "file:line" of each setting that a file gave
+        self.ignored: list[tuple[PolicyFile, int, str]] = []  # the line and name of what its file may not set
+        self.layered: list[tuple[PolicyFile, bool]] = []  # each file, and whether it may only tighten
+        # An Ask comes before `unmatched`, so it could soften "refuse". What this earlier policy refuses stays refused.
+        self.before_tightening: Policy | None = None
+        self.catalog = Catalog(self._table)
+        self.shipped = shipped
+        self._rules: list[Index] = []
+        self._rules_over: list[Index] = []
+        self._finds = [Index(shipped["finds"], Find)]
+        self._tables: list[dict[str, bytes]] = [shipped["tables"]]
+        self._allowing_packs: dict[str, PolicyFile] = {}
+        self._patterns: dict[str, Pattern] = {}
+        self._defaults: dict[str, Default] = {}
+        folder, tighten_only = None, False
+        for file in files:
+            if (file.layer, file.folder) != folder:
+                folder, tighten_only = (file.layer, file.folder), self.lock or file.layer == PROJECT
+                if tighten_only and self.unmatched == REFUSE and not self.before_tightening:
+                    self.before_tightening = Policy(shipped, [earlier for earlier, _ in self.layered])
+            self._lay(file, tighten_only)
+
+    def _lay(self, file: PolicyFile, tighten_only: bool) -> None:
+        self.layered.append((file, tighten_only))
+        for name, (value, line) in file.compiled["settings"].items():
+            change = SETTINGS[name].index(value) - SETTINGS[name].index(getattr(self, name))
+            if (change < 0 and tighten_only) or (change and name == "syslog" and file.layer in (USER, PROJECT)):
+                self.ignored.append((file, line, name))
+            elif change or not tighten_only:
+                setattr(self, name, value)
+                self.origins[name] = f"{file.path}:{line}"
+        for name, line in file.compiled["packs"].items():
+            self._lay_pack(name, file, line, tighten_only)
+        self._add_rules(file, "stops")
+        if not tighten_only:
+            self._add_rules(file, "allows")
+            self._tables.insert(1, file.compiled["tables"])
+
+    def _lay_pack(self, name: str, file: PolicyFile, line: int, tighten_only: bool) -> None:
+        pack = marshal.loads(self.shipped["packs"][name])
+        if pack["allows"] and name not in self._allowing_packs:
+            if tighten_only:
+                self.ignored.append((file, line, f"the Allows of the pack {name}"))
+                if not any(of == name for of, _ in self.shipped["defaults"].values()):
+                    return
+            else:
+                self._allowing_packs[name] = PolicyFile(f"policies/packs/{name}.toml", PACK, "", pack)
+                self._add_rules(self._allowing_packs[name], "allows")
+        if name not in self.packs:
+            self.packs.append(name)
+            self._finds.append(Index(pack["finds"], Find))
+
+    def _add_rules(self, file: PolicyFile, kind: str) -> None:
+        if file.compiled[kind]:
+            self._rules.append(file.index(kind))
+        if file.compiled[f"{kind}_over"]:
+            self._rules_over.append(file.index(f"{kind}_over"))
+
+    def _table(self, program: str) -> Any:
+        for tables in self._tables:
+            if program in tables:
+                return marshal.loads(tables[program])
+        return None
+
+    @property
+    def files(self) -> list[str]:
+        return [file.path for file, _ in self.layered]
+
+    @property
+    def unmatched_origin(self) -> str:
+        return self.origins.get("unmatched", "")
+
+    def pattern(self, text: str) -> Pattern:
+        if text not in self._patterns:
+            from guardsh.rules.pattern import parse_pattern
+
+            self._patterns[text] = parse_pattern(text, self.catalog)
+        return self._patterns[text]
+
+    def has_rules(self, program: str) -> bool:
+        return any(program in index.keys for index in self._rules)
+
+    def rules_for(self, program: str, mentions: str | None) -> list[Rule]:
+        """The rules filed under `program` whose needle is in `mentions`; all of them for None."""
+        return [rule for index in self._rules for rule in index.select(program, mentions)]
+
+    def rules_over(self, default_id: str) -> list[Rule]:
+        return [rule for index in self._rules_over for rule in index.select(default_id)]
+
+    def finds_for(self, program: str, mentions: str | None) -> list[Find]:
+        return [find for index in self._finds for find in index.select(program, mentions)]
+
+    def default(self, id: str) -> Default:
+        if id not in self._defaults:
+            self._defaults[id] = Default(**marshal.loads(self.shipped["defaults"][id][1]))
+        return self._defaults[id]
+
+    @property
+    def pack_defaults(self) -> list[Default]:
+        if not self.packs:
+            return []
+        return [self.default(id) for id, (pack, _) in self.shipped["defaults"].items() if pack in self.packs]
+
+    def all_defaults(self) -> list[Default]:
+        """The defaults, then those of the packs that are on."""
+        return [self.default(id) for id, (pack, _) in self.shipped["defaults"].items() if not pack] + self.pack_defaults
+
+    def all_rules(self) -> list[Rule]:
+        """The rules in force, in reading order, and last those of the packs."""
+        rules = []
+        for file, tighten_only in self.layered:
+            rules += [rule for rule in file.rules() if not (tighten_only and rule.decision == ALLOW)]
+        return rules + [rule for pack in self._allowing_packs.values() for rule in pack.rules()]

@@ -1,0 +1,101 @@
+"""Compiles the defaults, packs and program tables that come with guardsh into one bundle."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from guardsh import __version__
+from guardsh.policy.compiler import (
+    Entry,
+    catalog_of,
+    compile_index,
+    compile_rules,
+    compile_tables,
+    marshal_values,
+    pattern_errors_at,
+    read_rules,
+)
+from guardsh.policy.document import Document, Table
+from guardsh.policy.store import digest, shipped_files, shipped_inputs
+from guardsh.programs.catalog import Catalog
+from guardsh.programs.tables_format import TableError, index_tables
+from guardsh.rules.pattern import parse_pattern
+from guardsh.rules.validation import index_key
+
+if TYPE_CHECKING:
+    from guardsh.policy.model import Compiled
+
+
+def build_bundle() -> Compiled:
+    tables = _tables()
+    catalog = catalog_of(tables)
+    defaults: dict[str, tuple[str, bytes]] = {}
+    finds: list[Entry] = []
+    for document in _documents("defaults"):
+        root = document.root()
+        root.allow_only(("default",))
+        defaults |= _defaults(root, "")
+        finds += _finds(root, catalog)
+    packs = {}
+    for document in _documents("packs"):
+        name, root = Path(document.path).stem, document.root()
+        root.allow_only(("description", "default", "rule"))
+        defaults |= _defaults(root, name)
+        packs[name] = {
+            "description": root.text("description"),
+            "finds": compile_index(_finds(root, catalog)),
+            **compile_rules(read_rules(root, catalog, ())),
+        }
+    return {
+        # By content, so that two installations of one release share a node's compiled policy.
+        "digest": digest(b"".join([__version__.encode(), *(Path(path).read_bytes() for path in shipped_inputs())])),
+        "tables": tables,
+        "defaults": defaults,
+        "finds": compile_index(finds),
+        "packs": marshal_values(packs),
+    }
+
+
+def _documents(kind: str) -> list[Document]:
+    return [Document(path, Path(path).read_bytes()) for path in shipped_files(kind)]
+
+
+def _tables() -> dict[str, bytes]:
+    documents = _documents("tables")
+    try:
+        return marshal_values(index_tables([document.values for document in documents]))
+    except TableError:
+        for document in documents:  # only to name the file at fault
+            compile_tables(document)
+        raise
+
+
+def _defaults(root: Table, pack: str) -> dict[str, tuple[str, bytes]]:
+    defaults = {}
+    for table in root.tables("default"):
+        table.allow_only(("id", "justification", "safer", "match", "not_match", "data", "finds"))
+        data = table.table("data")
+        fields = {
+            **{key: table.text(key) for key in ("id", "justification", "safer")},
+            **{key: table.texts(key) for key in ("match", "not_match")},
+            "pack": pack,
+            "data": {key: list(data.texts(key)) for key in data.values},
+        }
+        defaults[table.text("id")] = (pack, marshal.dumps(fields))
+    return defaults
+
+
+def _finds(root: Table, catalog: Catalog) -> Iterator[Entry]:
+    for default in root.tables("default"):
+        for table in default.tables("finds"):
+            table.allow_only(("patterns", "unless", "may_match"))
+            for key in ("patterns", "unless"):
+                for index, text in enumerate(table.texts(key)):
+                    with pattern_errors_at(table, key, index):
+                        parse_pattern(text, catalog)
+            shared = {"default": default.text("id"), "unless": table.texts("unless"), "line": table.line()}
+            for pattern in table.texts("patterns"):
+                yield *index_key(pattern), {**shared, "pattern": pattern, "may_match": table.flag("may_match")}
