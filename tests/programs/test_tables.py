@@ -51,12 +51,13 @@ MISDESCRIBED = {
     "kubectl": "--cascade --dry-run --validate",
     "psql": "--help",
     "sort": "--check",
-    "wget": "--report-speed --backups --restrict-file-names",
     "xargs": "--max-lines",
     # The letter on the line is another flag: it differs in its value or, for time, on BSD.
     "ls": "--indicator-style",
     "mktemp": "--tmpdir",
     "time": "--help",
+    # The help leaves out a value, or shows an optional one as needed.
+    "wget": "--backups --hsts-file --max-redirect --report-speed --restrict-file-names",
     # What follows is an operand.
     "sfdisk": "--activate --backup-pt-sectors --delete --disk-id --dump --json --part-attrs --part-label --part-type "
     "--part-uuid --relocate --reorder",
