@@ -14,6 +14,7 @@ import click
 
 from guardsh.loading import Loader, load_files
 from guardsh.policy.model import Policy
+from guardsh.shell.real_bash import working_directory
 from guardsh.verdict import ALLOW, ASK, REFUSE
 
 COLOURS = {ALLOW: "green", ASK: "yellow", REFUSE: "red"}
@@ -66,13 +67,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def current_folder() -> str | None:
-    """The working directory by the name that bash would give it; None if it has been deleted."""
-    try:
-        physical = os.getcwd()
-    except OSError:
-        return None
-    logical = os.environ.get("PWD", "")
-    return os.path.normpath(logical) if logical.startswith("/") and os.path.realpath(logical) == physical else physical
+    return working_directory(os.environ)
 
 
 def policies_for(paths: Sequence[str]) -> Callable[[str | None], Policy]:

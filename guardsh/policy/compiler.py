@@ -56,11 +56,18 @@ def compile_policy(source: Source, shipped: Compiled, earlier: list[PolicyFile],
     }
 
 
+def bare_form(
+    *, rules: Iterable[Fields] = (), tables: dict[str, bytes] | None = None, packs: Iterable[str] = ()
+) -> Compiled:
+    """The compiled form of a file that is on no disk, and has no settings."""
+    return {"settings": {}, "packs": dict.fromkeys(packs, 0), "tables": tables or {}, **compile_rules(rules)}
+
+
 def read_rules(root: Table, catalog: Catalog, default_ids: Collection[str]) -> list[Fields]:
     return [_rule(table, catalog, default_ids) for table in root.tables("rule")]
 
 
-def compile_rules(rules: list[Fields]) -> Compiled:
+def compile_rules(rules: Iterable[Fields]) -> Compiled:
     """Allows are kept apart from stops, so that a layer which may only tighten never loads them."""
     entries: dict[str, list[Entry]] = {"stops": [], "stops_over": [], "allows": [], "allows_over": []}
     for rule in rules:
@@ -208,8 +215,7 @@ def _over(table: Table, decision: str, default_ids: Collection[str]) -> Fields:
 def _policy_for_examples(rule: Rule, shipped: Compiled, tables: dict[str, bytes]) -> Policy:
     """No rules and no settings: only the tables, and the pack whose default the rule is over."""
     pack = shipped["defaults"][rule.over][0] if rule.over else ""
-    bare = {"settings": {}, "packs": {pack: 0} if pack else {}, "tables": tables, **compile_rules([])}
-    return Policy(shipped, [PolicyFile(rule.path, GIVEN, "", bare)])
+    return Policy(shipped, [PolicyFile(rule.path, GIVEN, "", bare_form(tables=tables, packs=[pack] if pack else []))])
 
 
 def _check_examples(table: Table, rule: Rule, policy: Policy, matches: Matcher) -> None:

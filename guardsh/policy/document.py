@@ -24,6 +24,7 @@ _STRING_OR_COMMENT = "|".join(
 )
 _TOKEN = re.compile(rf"{_STRING_OR_COMMENT}|(?P<bare>[\w.:+-]+)|\S|\n")
 _MAX_DOTS = 32  # tomllib's work grows with the square of a dotted key's length
+_NOT_UTF_8 = "the file is in UTF-16 or another encoding; save it as UTF-8"
 _SYNTAX_ADVICE = {
     "Invalid value": 'put text in straight quotes, as in decision = "ask"',
     "Unescaped": "put text with a backslash in 'single quotes'",
@@ -38,7 +39,7 @@ class Document:
         self.path = path
         self.layer = layer
         # Keys, `true` and `false` may come in any letter case. A key with a leading dash is a program's flag.
-        self._text = _TOKEN.sub(_lower_bare_word, self._decode(content))
+        self._text = _TOKEN.sub(_lower_bare_word, text_of(path, content, layer))
         self.values = self._parse()
         self._spans: dict[Place, tuple[int, int]] | None = None
 
@@ -53,21 +54,14 @@ class Document:
     def line(self, place: Place) -> int:
         return self.span(place)[0]
 
+    def line_text(self, line: int) -> str:
+        return self._text.split("\n")[line - 1]
+
     def error(self, place: Place, cause: str) -> PolicyError:
         return PolicyError(self.path, self.line(place), cause, self.layer)
 
     def root(self) -> Table:
         return Table(self, (), self.values)
-
-    def _decode(self, content: bytes) -> str:
-        line = 0
-        try:
-            if b"\0" not in content:
-                return content.decode("utf-8-sig").replace("\r\n", "\n")
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-        cause = "is not UTF-8 text" if line else "holds NUL bytes, as UTF-16 does"
-        raise PolicyError(self.path, line or 1, f"{cause}; save the file as UTF-8", self.layer)
 
     def _parse(self) -> dict[str, Any]:
         too_deep = PolicyError(self.path, 0, "is nested far deeper than any policy", self.layer)
@@ -136,6 +130,17 @@ class Table:
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise self.error(f"start each {key} with [[{key}]], in double brackets, and its keys below", key)
         return [Table(self.document, (*self.place, key, index), entry) for index, entry in enumerate(entries)]
+
+
+def text_of(path: str, content: bytes, layer: str = "") -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise PolicyError(path, line, _NOT_UTF_8, layer) from None
+    if "\0" in text:
+        raise PolicyError(path, 1, _NOT_UTF_8, layer)
+    return text.replace("\r\n", "\n")
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> str:

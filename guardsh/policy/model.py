@@ -84,8 +84,13 @@ class Rule:
     def origin(self) -> str:
         return f"{self.path}:{self.line}"
 
+    @property
+    def subject(self) -> str:
+        """What it decides, in a line for people."""
+        return self.pattern or f"over {self.over} {self.class_}".rstrip()
+
     def __repr__(self) -> str:
-        return f"<Rule {self.decision} {self.pattern or self.over!r}>"
+        return f"<Rule {self.decision} {self.subject!r}>"
 
 
 class Default:

@@ -33,11 +33,16 @@ class Source:
         self.status = status
 
 
-def account_sources(environment: Mapping[str, str]) -> list[Source]:
-    """The node's files and then the user's."""
+def account_folders(environment: Mapping[str, str]) -> dict[str, str]:
+    """The node's folders and then the user's, each with its layer."""
     layers = dict.fromkeys(folders.node_folders(environment), NODE)
     layers.setdefault(folders.user_config(environment), USER)
-    return [read_source(path, layer, folder) for folder, layer in layers.items() for path in _paths_in(folder, layer)]
+    return layers
+
+
+def account_sources(environment: Mapping[str, str]) -> list[Source]:
+    layers = account_folders(environment).items()
+    return [read_source(path, layer, folder) for folder, layer in layers for path in paths_in(folder, layer)]
 
 
 def project_sources(*starts: str | None) -> list[Source]:
@@ -70,7 +75,8 @@ def read_source(path: str, layer: str, folder: str) -> Source:
     return Source(path, layer, folder, content, status)
 
 
-def _paths_in(folder: str, layer: str) -> list[str]:
+def paths_in(folder: str, layer: str) -> list[str]:
+    """The files of a node or user folder, in reading order."""
     names = _names_in(folder, layer)
     paths = [f"{folder}/{name}" for name in names if name.lower() == MAIN_FILE]
     for drop_ins in [f"{folder}/{name}" for name in names if name.lower() == DROP_IN_FOLDER]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 
 def replace_file(path: str, content: bytes, mode: int, like: os.stat_result | None, *, durable: bool = False) -> None:
@@ -35,6 +37,17 @@ def make_folder(path: str, like: os.stat_result) -> None:
         if is_new:
             os.fchmod(descriptor, 0o755)
             _give(descriptor, like)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def locked(folder: str) -> Iterator[None]:
+    """One editor at a time. The folder holds the lock, since its files are replaced and a lock file would be litter."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
     finally:
         os.close(descriptor)
 

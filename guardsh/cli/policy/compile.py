@@ -1,0 +1,28 @@
+"""`guardsh policy compile`: refresh the compiled form."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from guardsh.cli.shared import current_folder, echo_json, examples, json_option
+from guardsh.loading import compiled_states, load
+from guardsh.printable import printable
+
+
+@click.command("compile", epilog=examples("guardsh policy compile", "sudo guardsh policy compile"))
+@json_option
+def command(as_json: bool) -> None:
+    """Compile the defaults and the policy in force, so that commands start sooner.
+
+    The shell does this itself wherever it may write. Run it as root after changing the node policy by hand.
+    """
+    cwd = current_folder()
+    load(os.environ, cwd, write_compiled=True)
+    states = compiled_states(os.environ, cwd)
+    if as_json:
+        echo_json({"files": [{"path": path, "compiled": fresh} for path, fresh in states]})
+        return
+    for path, fresh in states:
+        click.echo(f"{printable(path)}: {'compiled' if fresh else 'not compiled, since this account cannot write it'}")

@@ -1,0 +1,87 @@
+"""`guardsh policy remove`: take a rule out."""
+
+from __future__ import annotations
+
+import click
+
+from guardsh.cli.policy.target import Target, target_options
+from guardsh.cli.shared import echo_json, examples, json_option
+from guardsh.policy.compiler import DECISIONS
+from guardsh.policy.document import Document, Table
+from guardsh.policy.editing import without_rules
+from guardsh.policy.sources import Source
+from guardsh.printable import printable
+
+
+@click.command(
+    "remove",
+    epilog=examples(
+        "guardsh policy remove prod-cluster",
+        "guardsh policy remove 'terraform destroy **'",
+        "guardsh policy remove allow cmd.download-run",
+        "guardsh policy remove policy.toml:12",
+    ),
+)
+@click.argument("words", metavar="[DECISION] RULE", nargs=-1, required=True)
+@target_options
+@json_option
+def command(words: tuple[str, ...], layer: str | None, file: str | None, as_json: bool) -> None:
+    """Remove a rule.
+
+    RULE is its id, its pattern, the default that it is over, or FILE:LINE as `guardsh policy show` gives it.
+    """
+    *decisions, name = words
+    if len(decisions) > 1 or (decisions and decisions[0].lower() not in DECISIONS):
+        raise click.UsageError("Give the pattern as one quoted argument.")
+    decision = DECISIONS[decisions[0].lower()] if decisions else None
+    chosen = Target.chosen(layer, file)
+    target = _holder([chosen] if file else chosen.whole_layer(), decision, name)
+    with target.editing():
+        source = target.read()
+        entries = _named(source, decision, name)
+        content = without_rules(source, [int(entry.place[-1]) for entry in entries])
+        target.validate(content)
+        target.save(content)
+    if as_json:
+        echo_json({"removed": [{**entry.values, "path": target.path, "line": entry.line()} for entry in entries]})
+        return
+    for entry in entries:
+        click.echo(f"Removed from {_described(entry)}")
+
+
+def _holder(targets: list[Target], decision: str | None, name: str) -> Target:
+    """The one file that holds the one rule meant. Copies of a rule count as one."""
+    found = [(target, entry) for target in targets for entry in _named(target.read(), decision, name)]
+    if not found:
+        places = ", ".join(target.path for target in targets) or "this layer, which has no file"
+        raise click.ClickException(printable(f"No such rule in {places}. `guardsh policy show` lists the rules."))
+    target, first = found[0]
+    if any(other is not target or entry.values != first.values for other, entry in found):
+        listed = "".join(f"\n  {_described(entry)}" for _, entry in found)
+        raise click.ClickException(f"That names more than one rule. Give one of them as FILE:LINE.{listed}")
+    return target
+
+
+def _named(source: Source, decision: str | None, name: str) -> list[Table]:
+    """Read as plain TOML, so that a rule which makes its file invalid can be removed too."""
+    entries = Document(source.path, source.content, source.layer).root().tables("rule")
+    return [
+        entry
+        for entry in entries
+        if decision in (None, DECISIONS.get(_value(entry, "decision").lower())) and _goes_by(entry, name)
+    ]
+
+
+def _goes_by(entry: Table, name: str) -> bool:
+    names = (_value(entry, "id"), _value(entry, "pattern"), _value(entry, "over").lower())
+    origin = f"/{entry.document.path}:{entry.line()}"
+    return any(known and known.split() == name.split() for known in names) or origin.endswith(f"/{name}")
+
+
+def _value(entry: Table, key: str) -> str:
+    return str(entry.values.get(key, "")).strip()
+
+
+def _described(entry: Table) -> str:
+    subject = _value(entry, "pattern") or f"over {_value(entry, 'over')} {_value(entry, 'class')}".strip()
+    return printable(f"{entry.document.path}:{entry.line()}: {_value(entry, 'decision').lower()} {subject}")

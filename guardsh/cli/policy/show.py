@@ -1,0 +1,93 @@
+"""`guardsh policy show`: the policy in force, and where each piece comes from."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+import click
+
+from guardsh.cli.policy.listing import rule_as_json, rule_line
+from guardsh.cli.shared import current_folder, echo_json, examples, json_option, policies_for, policy_option
+from guardsh.policy.editing import toml_value
+from guardsh.policy.model import PACK, SETTINGS, Policy, Rule
+from guardsh.printable import printable
+from guardsh.review.warnings import without_effect
+
+
+@click.command(
+    "show",
+    epilog=examples("guardsh policy show", "guardsh policy show --cwd /srv/app --json"),
+)
+@policy_option
+@click.option("--cwd", type=click.Path(), metavar="DIR", help="Take the project files of this folder.")
+@click.option("--all", "with_packs", is_flag=True, help="Also list each Allow of the packs.")
+@json_option
+def command(policy_paths: tuple[str, ...], cwd: str | None, with_packs: bool, as_json: bool) -> None:
+    """Show the policy in force, with the origin of each setting and rule."""
+    policy = policies_for(policy_paths)(os.path.abspath(cwd) if cwd else current_folder())
+    if as_json:
+        echo_json(_as_json(policy))
+        return
+    sections = {
+        "Files": list(_file_lines(policy)) or ["none; `guardsh policy init` starts one"],
+        "Settings": list(_setting_lines(policy)),
+        "Rules": list(_rule_lines(policy, with_packs)) or ["none"],
+        "Without effect": [printable(f"{one.origin}: {one.message}") for one in without_effect(policy)],
+        "Defaults": list(_default_lines(policy)),
+    }
+    shown = [(click.style(title, bold=True), *lines) for title, lines in sections.items() if lines]
+    click.echo("\n\n".join("\n  ".join(lines) for lines in shown))
+
+
+def _as_json(policy: Policy) -> dict[str, object]:
+    return {
+        "files": [{"path": file.path, "layer": file.layer, "tighten_only": only} for file, only in policy.layered],
+        "settings": {name: {"value": getattr(policy, name), "origin": policy.origins.get(name)} for name in SETTINGS},
+        "packs": policy.packs,
+        "rules": [rule_as_json(rule) for rule in policy.all_rules()],
+        "without_effect": [warning.as_json() for warning in without_effect(policy)],
+        "defaults": [
+            {"id": default.id, "pack": default.pack or None, "justification": default.justification}
+            for default in policy.all_defaults()
+        ],
+    }
+
+
+def _file_lines(policy: Policy) -> Iterator[str]:
+    for file, tighten_only in policy.layered:
+        yield f"{file.layer:8}{printable(file.path)}{_aside('may only tighten' if tighten_only else '')}"
+
+
+def _setting_lines(policy: Policy) -> Iterator[str]:
+    for name in SETTINGS:
+        value = getattr(policy, name)
+        written = str(value).lower() if isinstance(value, bool) else toml_value(value)
+        yield f"{name} = {written}{_aside(policy.origins.get(name, ''))}"
+    yield f"packs = {toml_value(policy.packs)}"
+
+
+def _rule_lines(policy: Policy, with_packs: bool) -> Iterator[str]:
+    rules = policy.all_rules()
+    shown = [rule for rule in rules if with_packs or rule.layer != PACK]
+    for rule in shown:
+        yield rule_line(rule, 6) + _aside(f"{rule.layer}, {rule.origin}")
+        yield from (f"       {printable(detail)}" for detail in _details(rule))
+    if len(shown) < len(rules):
+        yield f"{len(rules) - len(shown)} Allows of packs; --all lists them"
+
+
+def _details(rule: Rule) -> Iterator[str]:
+    yield from (f"except {pattern}" for pattern in rule.excepts)
+    if rule.id or rule.justification:
+        yield ": ".join(filter(None, (rule.id, rule.justification)))
+
+
+def _default_lines(policy: Policy) -> Iterator[str]:
+    defaults = policy.all_defaults()
+    width = max((len(default.id) for default in defaults), default=0)
+    return (f"{default.id:{width}}  {default.justification}" for default in defaults)
+
+
+def _aside(text: str) -> str:
+    return click.style(f"  ({printable(text)})", dim=True) if text else ""

@@ -1,0 +1,1 @@
+"""Reads the command rules of other tools, and writes them as a guardsh policy."""
