@@ -19,7 +19,7 @@ ENTRIES = [entry for document in DOCUMENTS for entry in document.get("program", 
 CATALOG = Catalog(index_tables(DOCUMENTS).get)
 
 FLAG_LISTS = ("help", "directory", "changes_code", "ends_flags")
-WRAPPER_FLAG_LISTS = ("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell")
+WRAPPER_FLAG_LISTS = ("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell", "program")
 
 # Only programs that do nothing but print when asked for help.
 PROGRAMS = """
@@ -92,7 +92,7 @@ def flags_named_by_other_keys(entry):
         yield command.split()[0]
     for flag, implied in entry.get("implies", {}).items():
         yield flag
-        yield from (item.partition("=")[0] for item in implied.split())
+        yield from (item.partition("=")[0] for item in implied.removeprefix("+").split())
 
 
 def test_no_spelling_is_listed_twice():
