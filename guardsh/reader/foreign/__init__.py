@@ -41,6 +41,7 @@ class Action:
     - "download-run": the URL, if it is known, of fetched text that is run as code;
     - "decoded-run": none; text is decoded and then run as code;
     - "remote-shell": none; a socket is tied to a shell;
+    - "fork-bomb": none; it forks in an endless loop;
     - "unreadable": none; the code is past a limit.
     """
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "csh", "tcsh", "fish", "cmd", "cmd.exe")
 FALSE = ("False", "false", "0", "None", "nil", "null", "")
-FORK_BOMB = "fork() { fork | fork & }; fork"
 FRESH_TEMPORARY_PATH = "/tmp/tmp.XXXXXXXX"
 
 

@@ -6,7 +6,7 @@ import _ast as ast  # the node classes of `ast`, without its slow imports
 import warnings
 
 from guardsh.reader.foreign import HOME, UNKNOWN, Action
-from guardsh.reader.foreign.effects import FORK_BOMB, FRESH_TEMPORARY_PATH, Effects, meanings_by_name
+from guardsh.reader.foreign.effects import FRESH_TEMPORARY_PATH, Effects, meanings_by_name
 from guardsh.reader.foreign.values import (
     VARIABLES,
     Name,
@@ -291,7 +291,7 @@ class _Reader:
         if name == "getattr" and len(arguments) > 1:
             return _attribute(first, text_of(arguments[1]))
         if name == "os.fork" and self.endless_loops:
-            self.effects.shell(FORK_BOMB)
+            self.effects.add("fork-bomb")
         stream = first if name == "os.dup2" else options.get("stdin")
         if isinstance(stream, Outside) and stream.source == "socket":
             self.effects.add("remote-shell")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader.foreign import UNKNOWN, Action
-from guardsh.reader.foreign.effects import FORK_BOMB, SHELLS, Effects, meanings_by_name
+from guardsh.reader.foreign.effects import SHELLS, Effects, meanings_by_name
 from guardsh.reader.foreign.libraries import LIBRARIES
 from guardsh.reader.foreign.scanner import Scanner, Token
 from guardsh.reader.foreign.values import (
@@ -61,7 +61,7 @@ def read_script(language: str, code: str) -> list[Action]:
     if opened and effects.runs_unknown_text and (opened.source == "socket" or "://" in opened.place):
         effects.run_outside_text(opened, language)
     if language in ("perl", "ruby") and "".join(filter(str.isalnum, code[:80])) in FORK_BOMBS:
-        effects.shell(FORK_BOMB)
+        effects.add("fork-bomb")
     return effects.finish()
 
 
