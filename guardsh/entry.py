@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import sys
 
+from guardsh.shell import STOPPED
+
 COMMANDS = ("check", "explain", "policy", "log", "replay", "approve", "setup", "run", "hook", "doctor", "completion")
 SHELL_NAMES = ("sh", "dash", "ash", "ksh", "zsh")  # and any name that holds "bash"
-STOPPED = 126
 
 
 def main() -> None:
     name, arguments = os.path.basename(sys.argv[0]), sys.argv[1:]
     as_shell = "bash" in name or name in SHELL_NAMES
-    if not as_shell and _selects_own_command(arguments):
-        from guardsh.cli.main import main as commands
-
-        commands(prog_name="guardsh")
-    else:
+    if as_shell or not _selects_own_command(arguments):
         sys.exit(_shell(name if as_shell else "", arguments))
+    from guardsh.cli.main import main as commands
+
+    commands(prog_name="guardsh")
 
 
 def _selects_own_command(arguments: list[str]) -> bool:
@@ -30,7 +30,7 @@ def _selects_own_command(arguments: list[str]) -> bool:
 def _shell(shell_name: str, arguments: list[str]) -> int:
     """Becomes bash, or returns the status of a stop."""
     try:
-        from guardsh.shell.session import run
+        from guardsh.session import run
 
         return run(shell_name, arguments)
     except KeyboardInterrupt:

@@ -1,0 +1,149 @@
+"""Writing the audit log: one JSON line a decision. Nothing that goes wrong here may stop a command."""
+
+from __future__ import annotations
+
+import os
+import time
+from _json import encode_basestring_ascii as quoted
+
+from guardsh.audit.clues import may_hold_secret
+from guardsh.folders import user_state
+from guardsh.verdict import ALLOW
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from guardsh.policy.model import Policy
+    from guardsh.reader.call import Call
+    from guardsh.verdict import Verdict
+
+    Field = str | int | bool | list[str] | None
+
+VERSION = 1
+ROTATE_AT_BYTES = 8 * 1024 * 1024
+OLDER_FILES = 3
+LONGEST_COMMAND = 64 * 1024
+
+# How an ask ended.
+YES = "yes"  # at the terminal
+NO = "no"
+TIMEOUT = "timeout"
+APPROVED = "approved"  # beforehand, with `guardsh approve`
+UNATTENDED = "unattended"
+HARNESS = "harness"  # left to the harness's own question
+
+
+def log_path(environment: Mapping[str, str]) -> str:
+    return os.path.join(user_state(environment), "audit.jsonl")
+
+
+def record(
+    verdict: Verdict,
+    command: str,
+    cwd: str | None,
+    policy: Policy,
+    environment: Mapping[str, str],
+    *,
+    harness: str = "",
+    outcome: str = "",
+    call: Call | None = None,
+) -> None:
+    """Logs a decision on the model's `command`. `call` adds what judging it again would need."""
+    to_syslog = policy.syslog and verdict.decision != ALLOW
+    if not (policy.audit or to_syslog):
+        return
+    try:
+        now = time.time()
+        fields: dict[str, Field] = {
+            "v": VERSION,
+            "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z",
+            "pid": os.getpid(),
+            "harness": harness or None,
+            "decision": verdict.decision,
+            "outcome": outcome or None,
+            **_what_was_judged(verdict, command, cwd, call, environment),
+        }
+        if to_syslog:
+            from guardsh.audit.syslog import send
+
+            send(fields)
+        if policy.audit:
+            append(log_path(environment), as_line(fields).encode())
+    except Exception:
+        pass
+
+
+def _what_was_judged(
+    verdict: Verdict, command: str, cwd: str | None, call: Call | None, environment: Mapping[str, str]
+) -> dict[str, Field]:
+    """Only text as it was written is kept. Expanded words could hold anything that a variable does."""
+    fields: dict[str, Field] = {}
+    if len(command) > LONGEST_COMMAND:
+        # Cut between words: half of a secret might not be known for one.
+        command = command[: max(0, *(command.rfind(gap, 0, LONGEST_COMMAND) for gap in " \n"))]
+        fields["truncated"] = True
+    rules = list(dict.fromkeys([reason.rule for reason in verdict.reasons if reason.decision == verdict.decision]))
+    arguments = list(call.arguments) if call and len(call.arguments) > 1 else []
+    if may_hold_secret("\n".join([command, " ".join(arguments), *rules]), environment):
+        from guardsh.audit.redaction import Redaction
+
+        redaction = Redaction(command, environment, verdict.parts)
+        hidden = redaction.arguments(arguments)
+        if redaction.text != command or hidden != arguments:
+            fields["redacted"] = True
+        command, arguments, rules = redaction.text, hidden, [Redaction(rule, environment).text for rule in rules]
+    if arguments:
+        fields["arguments"] = arguments
+    if call and call.workdir != cwd:
+        fields["workdir"] = call.workdir
+    if call and call.options:
+        fields["options"] = sorted(call.options)
+    if call and call.unseen:
+        fields["unseen"] = call.unseen
+    return {"rules": rules, "cwd": cwd, "command": command, **fields}
+
+
+def as_line(fields: dict[str, Field]) -> str:
+    return "{" + ", ".join([f'"{key}": {_as_json(value)}' for key, value in fields.items()]) + "}\n"
+
+
+def _as_json(value: Field) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, list):
+        return "[" + ", ".join(map(quoted, value)) + "]"
+    return "null" if value is None else str(value).lower()
+
+
+def append(path: str, line: bytes) -> None:
+    """One write to a file opened for appending, which the kernel keeps whole among other writers."""
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+    try:
+        descriptor = os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        descriptor = os.open(path, flags, 0o600)
+    try:
+        status = os.fstat(descriptor)
+        if status.st_mode & 0o7777 != 0o600 and os.path.isfile(path):
+            os.fchmod(descriptor, 0o600)
+        written = os.write(descriptor, line)
+        if written < len(line):  # the disk is full: leave no half line for the next one to join
+            os.ftruncate(descriptor, os.lseek(descriptor, 0, os.SEEK_CUR) - written)
+        elif status.st_size + written > ROTATE_AT_BYTES:
+            _rotate(path, descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _rotate(path: str, descriptor: int) -> None:
+    import fcntl
+
+    # Of all the shells that see this file full, one moves it. The others fail to lock it, or find a new file.
+    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+        for age in range(OLDER_FILES - 1, 0, -1):
+            if os.path.exists(f"{path}.{age}"):
+                os.replace(f"{path}.{age}", f"{path}.{age + 1}")
+        os.replace(path, f"{path}.1")

@@ -1,0 +1,127 @@
+"""Reading the audit log back."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Collection, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, BinaryIO
+
+from guardsh.audit.log import APPROVED, OLDER_FILES, YES, log_path
+from guardsh.reader.call import Call
+from guardsh.verdict import ALLOW, STRICTNESS
+
+POLL_SECONDS = 0.25
+
+
+class Entry:
+    """One line. Only "command" is required, so a file of commands reads too; unknown fields are kept as they are."""
+
+    def __init__(self, line: bytes) -> None:
+        fields = json.loads(line)
+        if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):
+            raise ValueError('not a JSON object with a "command"')
+        self.fields: dict[str, Any] = fields
+        self.command: str = fields["command"]
+        self.cwd: str | None = self._field("cwd", str) or None
+        self.pid: int = self._field("pid", int)
+        self.harness: str = self._field("harness", str)
+        self.outcome: str = self._field("outcome", str)
+        self.unseen: str = self._field("unseen", str)
+        self.rules = self._texts("rules")
+        self.decision, self.time = "", datetime.fromtimestamp(0, UTC)
+        if "v" in fields:  # in any other file, these keys may mean something else
+            self.decision = self._field("decision", str)
+            self.time = datetime.fromisoformat(self._field("time", str)).astimezone(UTC)
+            if self.decision not in STRICTNESS:
+                raise ValueError('"decision" is not a decision')
+
+    @property
+    def ran(self) -> bool:
+        return self.decision == ALLOW or self.outcome in (YES, APPROVED)
+
+    def call(self, default_cwd: str | None = None) -> Call:
+        cwd = self.cwd if "cwd" in self.fields else default_cwd
+        return Call(
+            self.command,
+            cwd and os.path.abspath(cwd),
+            workdir=self._field("workdir", str) or None,
+            supplied={name: str(value) for name, value in self._field("env", dict).items()},
+            arguments=tuple(self._texts("arguments")) or ("bash",),
+            options=frozenset(self._texts("options")),
+            unseen=self.unseen,
+        )
+
+    def _field(self, key: str, kind: type) -> Any:
+        value = self.fields.get(key)
+        return value if isinstance(value, kind) else kind()
+
+    def _texts(self, key: str) -> list[str]:
+        return [str(item) for item in self._field(key, list)]
+
+
+def read_log(environment: Mapping[str, str], pids: Collection[int] | None = None) -> Iterator[Entry]:
+    """Every entry, oldest first, or only those of `pids`."""
+    marks = None if pids is None else [f'"pid": {pid},'.encode() for pid in pids]
+    for path in log_files(environment):
+        if file := _open(path):
+            with file:
+                lines = (line for line in file if marks is None or any(mark in line[:80] for mark in marks))
+                yield from (entry for entry in _entries(lines) if pids is None or entry.pid in pids)
+
+
+def follow_log(environment: Mapping[str, str]) -> Iterator[Entry | None]:
+    """Every entry, then None once it has caught up, then each new entry, across rotations."""
+    *older, path = log_files(environment)
+    for name in older:
+        if old := _open(name):
+            with old:
+                yield from _entries(old)
+    file, caught_up = None, False
+    while True:
+        file = file or _open(path)
+        was_moved = file is not None and not _is_at(file, path)
+        if file:
+            yield from _entries(_whole_lines(file))
+        if not caught_up:
+            caught_up = True
+            yield None
+        if file and was_moved:
+            file.close()
+            file = None
+        else:
+            time.sleep(POLL_SECONDS)
+
+
+def log_files(environment: Mapping[str, str]) -> list[str]:
+    path = log_path(environment)
+    return [*(f"{path}.{age}" for age in range(OLDER_FILES, 0, -1)), path]
+
+
+def _open(path: str) -> BinaryIO | None:
+    return open(path, "rb") if os.path.isfile(path) else None
+
+
+def _is_at(file: BinaryIO, path: str) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+    except FileNotFoundError:
+        return False
+
+
+def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
+    while (line := file.readline()).endswith(b"\n"):
+        yield line
+    file.seek(-len(line), os.SEEK_CUR)
+
+
+def _entries(lines: Iterator[bytes]) -> Iterator[Entry]:
+    for line in lines:
+        try:
+            entry = Entry(line)
+        except (ValueError, RecursionError):
+            continue  # a damaged line does not hide the others
+        if entry.decision:
+            yield entry

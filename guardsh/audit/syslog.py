@@ -1,0 +1,35 @@
+"""Sending stops to the machine's syslog, without ever waiting for it."""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+
+from guardsh.audit.log import as_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.audit.log import Field
+
+SOCKET = "/var/run/syslog" if sys.platform == "darwin" else "/dev/log"
+AUTHPRIV_WARNING = 10 * 8 + 4
+LONGEST_COMMAND = 1000  # collectors cut long messages, which would break the JSON
+
+
+def send(fields: dict[str, Field]) -> None:
+    command = str(fields["command"])
+    message = {**fields, "uid": os.getuid(), "command": command[:LONGEST_COMMAND]}
+    message.pop("arguments", None)
+    if len(command) > LONGEST_COMMAND:
+        message["truncated"] = True
+    packet = f"<{AUTHPRIV_WARNING}>guardsh[{os.getpid()}]: {as_line(message)}".encode()
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_STREAM):  # rsyslog and journald take the first, syslog-ng either
+        try:
+            with socket.socket(socket.AF_UNIX, kind) as connection:
+                connection.setblocking(False)
+                connection.connect(SOCKET)
+                connection.send(packet)
+        except OSError:
+            continue
+        return

@@ -1,0 +1,112 @@
+"""`guardsh approve`: a person grants an ask that stopped with nobody there."""
+
+from __future__ import annotations
+
+import os
+import time
+from datetime import UTC, datetime
+
+import click
+
+from guardsh.cli.shared import echo_json, examples, json_option
+from guardsh.printable import printable
+from guardsh.shell.approvals import Waiting, waiting_requests
+from guardsh.shell.question import NobodyThere, Terminal, is_yes
+
+
+@click.command(
+    "approve",
+    epilog=examples(
+        "guardsh approve            see what waits, and grant one",
+        "guardsh approve 3fa91c     the id that the agent was given",
+        "guardsh approve --list",
+    ),
+)
+@click.argument("wanted", metavar="[ID]", required=False)
+@click.option("--list", "only_list", is_flag=True, help="Only show what waits. This needs no terminal.")
+@click.option("--dismiss", is_flag=True, help="Drop the request ID, or all that wait.")
+@json_option
+def command(wanted: str | None, only_list: bool, dismiss: bool, as_json: bool) -> None:
+    """Grant a command that waits: that exact command, in that directory, once, for ten minutes.
+
+    Run it in your own terminal. An answer from a terminal that an agent can type in is not accepted.
+    """
+    requests = [request for request in waiting_requests(os.environ) if request.id == (wanted or request.id).lower()]
+    if wanted and not requests:
+        raise click.ClickException(
+            f"Nothing waits as {printable(wanted)}: it expired, or was granted already. Have the agent retry its command."
+        )
+    if dismiss:
+        for request in requests:
+            request.dismiss()
+    if as_json:
+        echo_json([_as_json(request) for request in requests])
+    elif not requests:
+        click.echo("Nothing is waiting for approval.")
+    elif dismiss:
+        click.echo(f"Dismissed {', '.join(request.id for request in requests)}.")
+    elif only_list:
+        click.echo(_listing(requests))
+    else:
+        _grant(_chosen(requests))
+
+
+def _chosen(requests: list[Waiting]) -> Waiting:
+    try:
+        with Terminal(os.environ) as terminal:
+            terminal.show(_listing(requests) + "\n")
+            if len(requests) == 1:
+                answer = terminal.ask("Approve it, once, for ten minutes? [y/N] ")
+                answer = requests[0].id if is_yes(answer) else answer
+            else:
+                answer = terminal.ask("Type the id of the one to approve, or nothing for none: ")
+    except NobodyThere as objection:
+        click.echo(_listing(requests))
+        raise click.ClickException(
+            f"Nothing was approved, because {objection}. A person must run this in a terminal of their own."
+        ) from None
+    chosen = [request for request in requests if request.id == answer]
+    if len(chosen) > 1:
+        raise click.ClickException(f"Two requests have the id {answer}. Dismiss them, and have the agent retry.")
+    if not chosen:
+        raise click.ClickException("Nothing was approved.")
+    return chosen[0]
+
+
+def _grant(request: Waiting) -> None:
+    try:
+        request.grant()
+    except FileNotFoundError:
+        raise click.ClickException(f"{request.id} no longer waits. Have the agent retry its command.") from None
+    click.echo(f"Approved {request.id}. Tell the agent to retry the same command within ten minutes.")
+
+
+def _listing(requests: list[Waiting]) -> str:
+    return "\n".join(line for request in requests for line in _lines(request))
+
+
+def _lines(request: Waiting) -> list[str]:
+    """The whole command, and then the reasons, which a long command must not push off the screen."""
+    source = f", from {request.harness}" if request.harness else ""
+    first, *others = request.command.strip("\n").split("\n")
+    lines = [
+        f"{request.id}  asked {max(0, int(time.time() - request.filed) // 60)} min ago{source}",
+        f"  command:   {first}",
+    ]
+    lines += [f"           | {line}" for line in others]
+    lines += [f"  ${number}:        {argument}" for number, argument in enumerate(request.arguments)]
+    lines.append(f"  directory: {request.cwd}")
+    for reason in request.reasons:
+        lines += [f"  part:      {reason['part']}", f"    rule {reason['rule']}: {reason['justification']}"]
+    if request.has_redactions:
+        lines.append("  REDACTED stands for what looks like a password, token or key.")
+    return [*map(printable, lines), ""]
+
+
+def _as_json(request: Waiting) -> dict[str, object]:
+    fields = {key: value for key, value in request._asdict().items() if key not in ("path", "filed")}
+    return {
+        "id": request.id,
+        "time": datetime.fromtimestamp(request.filed, UTC).isoformat(timespec="seconds"),
+        **fields,
+    }

@@ -1,0 +1,110 @@
+"""`guardsh replay`: what a proposed policy would change. It runs nothing."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import BinaryIO, NamedTuple
+
+import click
+
+from guardsh.audit.reading import Entry, read_log
+from guardsh.cli.log import moment
+from guardsh.cli.shared import counted, current_folder, echo_json, examples, json_option, policies_for, styled
+from guardsh.harnesses.recognition import judge_in_harness
+from guardsh.host import Host
+from guardsh.policy.model import Policy
+from guardsh.printable import printable, shortened
+from guardsh.verdict import Verdict
+
+LONG_RUN = 500  # commands; a shorter one is over before a progress bar could be read
+
+
+class Change(NamedTuple):
+    before: str
+    after: str
+    command: str
+    cwd: str | None
+    rules: tuple[str, ...]
+    redacted: bool
+
+
+@click.command(
+    "replay",
+    epilog=examples(
+        "guardsh replay --policy proposed.toml",
+        "guardsh replay --policy proposed.toml --since 7d --json",
+        "guardsh replay --policy proposed.toml commands.jsonl",
+    ),
+)
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option(
+    "--policy",
+    "policy_paths",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="The proposed policy, in place of the three layers. May be repeated. Without it, the policy now in force.",
+)
+@click.option("--since", metavar="WHEN", callback=moment, help="Only newer entries: 30m, 2h, 7d, or a date or time.")
+@json_option
+def command(file: BinaryIO | None, policy_paths: tuple[str, ...], since: datetime | None, as_json: bool) -> None:
+    """List the commands whose verdict a policy would change.
+
+    They come from the audit log, and are compared with the verdict recorded. FILE, or - for stdin, gives JSON lines
+    {"command", "cwd"?, "env"?} instead, which are compared with the policy in force.
+    """
+    proposed = policies_for(policy_paths)
+    entries = list(_entries_in(file) if file else read_log(os.environ))
+    entries = [entry for entry in entries if not (since and entry.decision and entry.time < since)]
+    whole = [entry for entry in entries if not entry.fields.get("truncated")]
+    changes = Counter(_changes(whole, proposed))
+    skipped = len(entries) - len(whole)
+    if as_json:
+        listed = [{**change._asdict(), "count": count} for change, count in changes.items()]
+        echo_json({"judged": len(whole), "changed": changes.total(), "skipped": skipped, "changes": listed})
+        return
+    for change, count in changes.items():
+        _show(change, count)
+    note = f" {skipped} too long to have been logged whole could not be judged." if skipped else ""
+    click.echo(f"{changes.total()} of {counted(len(whole), 'command')} would be decided differently.{note}")
+
+
+def _entries_in(file: BinaryIO) -> Iterator[Entry]:
+    for number, line in enumerate(file, 1):
+        try:
+            if line.strip():
+                yield Entry(line)
+        except (ValueError, RecursionError) as error:
+            raise click.ClickException(printable(f"{file.name}:{number}: {error}")) from None
+
+
+def _changes(entries: list[Entry], proposed: Callable[[str | None], Policy]) -> Iterator[Change]:
+    host, here = Host(dict(os.environ)), current_folder()
+    in_force = policies_for(()) if any(not entry.decision for entry in entries) else proposed
+
+    def verdict_of(entry: Entry, policy_at: Callable[[str | None], Policy]) -> Verdict:
+        call = entry.call(here)
+        return judge_in_harness(call, policy_at(call.cwd), host).verdict
+
+    is_quiet = len(entries) < LONG_RUN or not sys.stderr.isatty()
+    with click.progressbar(entries, label="Judging", file=sys.stderr, hidden=is_quiet, update_min_steps=50) as bar:
+        for entry in bar:
+            before = entry.decision or verdict_of(entry, in_force).decision
+            after = verdict_of(entry, proposed)
+            if after.decision != before:
+                rules = dict.fromkeys(reason.rule for reason in after.reasons if reason.decision == after.decision)
+                redacted = bool(entry.fields.get("redacted"))
+                yield Change(before, after.decision, entry.command, entry.call(here).cwd, tuple(rules), redacted)
+
+
+def _show(change: Change, count: int) -> None:
+    click.echo(f"{styled(change.before)} -> {styled(change.after)}  {shortened(change.command, 200)}")
+    notes = [f"in {change.cwd or 'an unknown directory'}"]
+    notes += [f"by {', '.join(change.rules)}"] if change.rules else []
+    notes += [f"{count} times"] if count > 1 else []
+    notes += ["judged with its secrets redacted"] if change.redacted else []
+    click.echo(f"    {printable('; '.join(notes))}")

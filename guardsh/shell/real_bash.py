@@ -1,0 +1,96 @@
+"""Finding the real bash, and becoming it with no trace of Python left."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from guardsh.shell import ShellError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import NoReturn
+
+USUAL_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/run/current-system/sw/bin")
+# How an ELF or a Mach-O file begins. A script could lead back to guardsh, so none is taken for bash.
+_MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def original_environment() -> dict[str, str]:
+    """The environment that this process was given, before Python changed it. Of two equal names, bash keeps the last."""
+    try:
+        with open("/proc/self/environ", "rb", buffering=0) as file:
+            entries = [entry.partition("=") for entry in os.fsdecode(file.readall()).split("\0")]
+    except OSError:
+        return without_python_locale(dict(os.environ), bool(sys.flags.utf8_mode))
+    return {name: value for name, equals, value in entries if name and equals}
+
+
+def without_python_locale(environment: dict[str, str], started_in_c_locale: bool) -> dict[str, str]:
+    if started_in_c_locale and environment.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        del environment["LC_CTYPE"]
+    return environment
+
+
+def working_directory(environment: Mapping[str, str]) -> str | None:
+    """The working directory by the name that bash would give it; None if it has been deleted."""
+    try:
+        physical = os.getcwd()
+    except OSError:
+        return None
+    logical = os.path.normpath(environment.get("PWD", physical))
+    is_another_name = logical != physical and logical.startswith("/") and os.path.realpath(logical) == physical
+    return logical if is_another_name else physical
+
+
+def find_bash(environment: Mapping[str, str]) -> str:
+    for folder in (*environment.get("PATH", "").split(":"), *USUAL_FOLDERS):
+        path = folder + "/bash"
+        if folder.startswith("/") and _first_bytes(path).startswith(_MACHINE_CODE):
+            return path
+    raise ShellError("the real bash is neither on PATH nor in the usual folders")
+
+
+def is_guardsh(path: str) -> bool:
+    """Whether `path` is a launcher of guardsh, or a link to one."""
+    start = _first_bytes(path)
+    return start.startswith(b"#!") and b"guardsh" in start
+
+
+def _first_bytes(program: str) -> bytes:
+    if not os.access(program, os.X_OK) or not os.path.isfile(program):
+        return b""
+    try:
+        with open(program, "rb", buffering=0) as file:
+            return file.read(4096)
+    except OSError:
+        return b""
+
+
+def without_own_link(environment: dict[str, str]) -> dict[str, str]:
+    """Takes guardsh's `bash` off PATH, so that the scripts that a command starts get the real one."""
+    folders = environment.get("PATH", "").split(":")
+    linked = [folder for folder in folders if folder.startswith("/") and is_guardsh(folder + "/bash")]
+    if not linked:
+        return environment
+    for folder in dict.fromkeys(linked):
+        rest = [other for other in folders if other != folder]
+        programs = [name for name in os.listdir(folder) if name != "bash" and not is_guardsh(f"{folder}/{name}")]
+        # The folder's other programs must still be found. It goes last, unless that would hide one of them.
+        if not any(os.path.exists(f"{other}/{name}") for name in programs for other in rest):
+            folders = [*rest, folder] if programs or os.path.exists(folder + "/guardsh") else rest
+    # An empty PATH would mean the working directory.
+    return {**environment, "PATH": ":".join(folders) if folders else os.defpath}
+
+
+def become_bash(arguments: list[str], environment: dict[str, str]) -> NoReturn:
+    bash = find_bash(environment)
+    # Python ignores these two at start-up, and an exec keeps an ignore.
+    _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
+    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    try:
+        os.execve(bash, arguments, environment)
+    except OSError as error:
+        raise ShellError(f"cannot start {bash}: {error.strerror}") from None

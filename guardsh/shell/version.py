@@ -1,0 +1,19 @@
+"""--version and --help, after which bash exits without reading any code."""
+
+from __future__ import annotations
+
+import os
+
+from guardsh import __version__
+from guardsh.shell.invocation import Invocation
+from guardsh.shell.real_bash import become_bash, find_bash
+
+
+def print_version(invocation: Invocation, environment: dict[str, str], with_own: bool) -> int:
+    """Bash's lines come first, for the programs that look for them. No other word of the command line is passed on."""
+    arguments = [invocation.name, invocation.only_prints]
+    if not with_own:
+        become_bash(arguments, environment)
+    status = os.spawnve(os.P_WAIT, find_bash(environment), arguments, environment)
+    os.write(1, f"\nguardsh {__version__}\n".encode())
+    return status

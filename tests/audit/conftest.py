@@ -1,0 +1,1 @@
+from tests.shell.conftest import account  # noqa: F401

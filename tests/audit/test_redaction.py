@@ -1,0 +1,117 @@
+import gzip
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from guardsh.audit.clues import may_hold_secret
+from guardsh.audit.redaction import Redaction
+from guardsh.audit.search import Search
+from tests.audit.secrets import SECRET, WITH_SECRET
+
+CORPUS = Path(__file__).parents[3] / "shared/corpus/agents.jsonl.gz"
+
+
+def redacted(command, **environment):
+    return Redaction(command, environment).text
+
+
+@pytest.mark.parametrize("template", WITH_SECRET)
+def test_a_secret_is_suspected_and_removed(template):
+    command = template.replace("§", SECRET)
+    assert may_hold_secret(command, {})
+    assert "hunter2" not in redacted(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("TOKEN=abc make; ls", "TOKEN=REDACTED make; ls"),
+        ("TOKEN=abc;ls", "TOKEN=REDACTED;ls"),
+        ("TOKEN='a b' make", "TOKEN='REDACTED' make"),
+        ('TOKEN="abc$(touch "x y")def" make', 'TOKEN="REDACTED$(touch "x y")REDACTED" make'),
+        ("TOKEN=abc`touch x` make", "TOKEN=REDACTED`touch x` make"),
+        (
+            "curl -H 'Authorization: Bearer abc' https://a.test",
+            "curl -H 'Authorization: Bearer REDACTED' https://a.test",
+        ),
+        ("curl 'https://a.test/?token=abc&page=2'", "curl 'https://a.test/?token=REDACTED&page=2'"),
+        ("git push https://me:abc@a.test/x main", "git push https://me:REDACTED@a.test/x main"),
+        ("mysql -u root -pabc app", "mysql -u root -pREDACTED app"),
+    ],
+)
+def test_only_the_secret_goes(command, expected):
+    assert redacted(command) == expected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "TOKEN=$(cat file) make",
+        "TOKEN= make all",
+        'curl -H "Authorization: Bearer $TOKEN" https://a.test',
+        "docker run -e 'TOKEN=${TOKEN}' app",
+        """echo "password='"; touch x; echo "'\"""",
+        "echo '-----BEGIN PRIVATE KEY-----'\ntouch x\necho '-----END PRIVATE KEY-----'",
+        "echo -----BEGIN PRIVATE KEY-----\nsync\necho -----END PRIVATE KEY-----",
+        "tool --password-file secrets/db --no-password x",
+        "SECRET=/home/dev; ls $SECRET",
+        "ssh -i ~/.ssh/id_key host; tool --key server.pem",
+        "grep -rn password src",
+        "mkdir -p build; mysql -p app",
+        "docker run -u 1000:1000 -p 80:80 app",
+        "git clone ssh://git@a.test:22/x",
+        "pytest tests/test_token.py::test_password_reset",
+        "python -c 'sorted(x, key=len); token = lexer.next(); f(max_tokens=4096)'",
+        "npm_config_registry_fallback=x pip install flask-sqlalchemy-extras",
+    ],
+)
+def test_code_and_ordinary_words_stay(command):
+    assert redacted(command) == command
+
+
+def test_an_inherited_secret_is_known_by_its_value():
+    environment = {"DEPLOY_TOKEN": "opensesame", "EDITOR": "vim-nox"}
+    assert may_hold_secret("vim-nox opensesame", environment)
+    assert redacted("vim-nox opensesame", **environment) == "vim-nox REDACTED"
+
+
+@pytest.mark.parametrize(
+    ("command", "environment", "part"),
+    [
+        ("send $API_KEY", {"API_KEY": SECRET}, f"send {SECRET}"),
+        ("send $API_KEY", {"API_KEY": f"it's {SECRET}"}, f"send 'it'\\''s {SECRET}'"),
+        (f"TOKEN={SECRET}; send $TOKEN", {}, f"send {SECRET}"),
+        ("mysql -p$P; send $P", {"P": SECRET}, f"send {SECRET}"),
+        ("bash script", {}, f"send {SECRET}{SECRET}"),
+    ],
+)
+def test_expanded_parts_are_redacted(command, environment, part):
+    assert "hunter2" not in Redaction(command, environment).apply(part)
+
+
+@pytest.mark.parametrize(
+    "command", ["git status && pwd", "ls -la | grep key", "cat <<E\ndef f():\n  pass\nE", "curl -s x"]
+)
+def test_ordinary_commands_are_not_suspected(command):
+    assert not may_hold_secret(command, {"PWD": "/", "HOME": "/home/dev"})
+
+
+def test_the_cheap_test_misses_nothing_in_mutated_commands():
+    generator = random.Random(1)
+    scraps = [*" \t\n'\"\\=:-_.;|é/@$", "", "x", "X", "9"]
+    for _ in range(4000):
+        text = generator.choice(WITH_SECRET).replace("§", SECRET)
+        for _ in range(generator.randint(1, 3)):
+            at = generator.randrange(len(text))
+            text = text[:at] + generator.choice(scraps) + text[at + generator.randint(0, 2) :]
+        assert may_hold_secret(text, {}) or not Search(text).spans, text
+
+
+@pytest.mark.skipif(not CORPUS.exists(), reason="no corpus")
+def test_the_cheap_test_misses_nothing_in_real_commands():
+    with gzip.open(CORPUS, "rt") as lines:
+        for line in list(lines)[::20]:
+            command = json.loads(line)["command"]
+            assert may_hold_secret(command, {}) or not Search(command).spans, command

@@ -1,0 +1,132 @@
+"""Whatever goes wrong, nothing runs unjudged."""
+
+import os
+import random
+import resource
+import shutil
+import threading
+
+import pytest
+
+from guardsh import folders
+from tests.shell.conftest import POLICY
+from tests.shell.stand_ins import patched_launcher
+
+
+def assert_still_guards(account, **options):
+    assert account.run("-c", "touch refused", **options).returncode == 126
+    assert account.run("-c", "mkdir asked", **options).returncode == 126
+    assert account.run("-c", "exit 7", **options).returncode == 7
+    assert not os.listdir(account.project)
+
+
+def compiled_policy(account):
+    account.run("-c", "true")
+    (path,) = (account.folder(folders.user_config) / ".compiled").iterdir()
+    return path
+
+
+def flipped(content):
+    damaged = bytearray(content)
+    damaged[random.Random(1).randrange(len(damaged))] ^= 1
+    return damaged
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda content: content[:-9], flipped, lambda _: b"\xff" * 999])
+def test_a_damaged_compiled_policy(account, damage):
+    path = compiled_policy(account)
+    path.write_bytes(damage(path.read_bytes()))
+    assert_still_guards(account)
+
+
+def test_the_compiled_form_of_another_policy(account):
+    account.write_policy("")
+    lenient = compiled_policy(account).read_bytes()
+    account.write_policy(POLICY)
+    compiled_policy(account).write_bytes(lenient)
+    assert_still_guards(account)
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: os.symlink("/dev/zero", path)])
+@pytest.mark.parametrize("what", ["compiled policy", "audit log", "approvals"])
+def test_something_else_in_a_files_place(account, what, make):
+    state = account.folder(folders.user_state)
+    path = {"compiled policy": compiled_policy(account), "audit log": state / "audit.jsonl"}.get(what, state / what)
+    path.unlink(missing_ok=True)
+    make(path)
+    assert_still_guards(account)
+
+
+def test_a_policy_that_is_being_replaced(account):
+    path, done = account.write_policy(POLICY), threading.Event()
+
+    def keep_replacing():
+        for number in range(10**9):
+            if done.wait(0.002):
+                return
+            draft = path.with_name(".draft")
+            draft.write_text(f"{POLICY}# {number}" if number % 3 else "[[broken")
+            draft.replace(path)
+
+    replacer = threading.Thread(target=keep_replacing)
+    replacer.start()
+    try:
+        assert {account.run("-c", "touch refused").returncode for _ in range(10)} == {126}
+    finally:
+        done.set()
+        replacer.join()
+    assert not os.listdir(account.project)
+
+
+@pytest.mark.parametrize("room", [0, 40])
+def test_a_full_disk(account, room):
+    assert_still_guards(account, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert account.audit_log() == []
+
+
+@pytest.mark.parametrize("closed", [(0,), (1,), (2,), (0, 1, 2)])
+def test_closed_descriptors(account, closed):
+    assert_still_guards(account, preexec_fn=lambda: [os.close(number) for number in closed])
+    assert len(account.audit_log()) == 3
+
+
+def test_a_stderr_that_nobody_reads(account):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert_still_guards(account, stderr=writer)
+    os.close(writer)
+
+
+FAULT = """
+import {module} as module
+def fail(*arguments, **options):
+    raise {error}
+module.{function} = fail
+"""
+
+
+@pytest.mark.parametrize("error", ["MemoryError", "KeyboardInterrupt", "RecursionError", "SystemExit(0)", "OSError"])
+@pytest.mark.parametrize("place", ["guardsh.loading.load", "guardsh.harnesses.recognition.judge_in_harness"])
+def test_any_exception_runs_nothing(account, place, error):
+    module, _, function = place.rpartition(".")
+    launcher = patched_launcher(account, FAULT.format(module=module, function=function, error=error))
+    done = account.run("-c", "touch allowed", program=launcher)
+    assert done.returncode == 126
+    assert done.stderr.startswith("guardsh: ")
+    assert len(done.stderr.splitlines()) == 1
+    assert not os.listdir(account.project)
+
+
+def test_a_damaged_installation_runs_nothing(account):
+    launcher = patched_launcher(account, "sys.modules['guardsh.judge'] = None")
+    done = account.run("-c", "touch allowed", program=launcher)
+    assert (done.returncode, len(done.stderr.splitlines())) == (126, 1)
+    assert not os.listdir(account.project)
+
+
+def test_no_bash_to_be_found(account):
+    launcher = patched_launcher(account, "from guardsh.shell import real_bash; real_bash.USUAL_FOLDERS = ()")
+    shutil.copy(launcher, launcher.with_name("bash"))
+    done = account.run("-c", "true", program=launcher, env={"PATH": f"{launcher.parent}:/nowhere"})
+    assert done.returncode == 126
+    assert "real bash" in done.stderr
