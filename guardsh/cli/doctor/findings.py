@@ -1,0 +1,16 @@
+"""The result of one check."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+PASSED = "ok"
+WARNING = "warn"
+FAILED = "FAIL"
+
+
+class Finding(NamedTuple):
+    status: str
+    subject: str
+    detail: str
+    fix: str = ""

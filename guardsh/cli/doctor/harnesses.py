@@ -1,0 +1,93 @@
+"""Checks of each harness: its wiring, and a canary sent the way that the harness would send it."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from guardsh.cli.doctor.findings import FAILED, PASSED, WARNING, Finding
+from guardsh.harnesses.hooks.answering import PROTOCOLS
+from guardsh.harnesses.registry import WIRINGS
+from guardsh.harnesses.wiring.changes import pending_changes
+from guardsh.harnesses.wiring.conflicts import conflicts
+from guardsh.harnesses.wiring.documents import WiringError
+from guardsh.harnesses.wiring.plan import Wiring
+from guardsh.policy.sources import PROJECT_FILE
+from guardsh.printable import shortened
+
+CANARY = "echo guardsh-canary"
+JUSTIFICATION = "The canary of guardsh doctor."
+# A project file may only tighten, so it holds under any policy.
+CANARY_POLICY = f'[[rule]]\ndecision = "refuse"\npattern = "{CANARY}"\njustification = "{JUSTIFICATION}"\n'
+SECONDS = 60
+
+
+def check_harnesses(names: Sequence[str], environment: Mapping[str, str]) -> Iterator[Finding]:
+    wirings = [WIRINGS[name](environment) for name in names or WIRINGS]
+    found = [one for one in wirings if names or one.program() or one.settings_folder.exists() or one.folder.exists()]
+    if not found:
+        yield Finding(WARNING, "harnesses", f"none of {', '.join(WIRINGS)} was found", "guardsh setup HARNESS")
+    for wiring in found:
+        faults = list(_wiring_faults(wiring))
+        yield from faults or [Finding(PASSED, wiring.name, f"{wiring.title} is wired"), *_canaries(wiring)]
+
+
+def _wiring_faults(wiring: Wiring) -> Iterator[Finding]:
+    setup = f"guardsh setup {wiring.name}"
+    try:
+        plan = wiring.plan()
+        pending = pending_changes(wiring, plan)
+    except (WiringError, OSError) as error:
+        yield Finding(FAILED, wiring.name, str(error), f"mend that, then run {setup}")
+        return
+    if pending and not wiring.folder.exists():
+        yield Finding(FAILED, wiring.name, f"{wiring.title} is not set up", setup)
+        return
+    for change in pending:
+        state = "is missing" if change.before is None else "is not as set-up would write it"
+        yield Finding(FAILED, wiring.name, f"{change.path} {state}", setup)
+    for step in [*plan.missing, *conflicts(wiring, plan, Path.cwd())]:
+        yield Finding(FAILED, wiring.name, f"{wiring.title} would start without guardsh", step)
+
+
+def _canaries(wiring: Wiring) -> Iterator[Finding]:
+    with tempfile.TemporaryDirectory(prefix="guardsh-doctor-") as folder:
+        Path(folder, PROJECT_FILE).write_text(CANARY_POLICY)
+        route, hook = wiring.shell_route(), wiring.hook_command()
+        if route.caveat:
+            yield Finding(WARNING, wiring.name, *route.caveat)
+        yield _canary(wiring, "shell", [*route.words, CANARY], folder, route.variables)
+        if hook:
+            tool = PROTOCOLS[wiring.name].shell_tools[0]
+            call = json.dumps({"cwd": folder, "tool_name": tool, "tool_input": {"command": CANARY}})
+            yield _canary(wiring, "hook", ["/bin/sh", "-c", hook], folder, {}, call)
+
+
+def _canary(
+    wiring: Wiring, route: str, words: list[str], folder: str, variables: dict[str, str], given: str = ""
+) -> Finding:
+    # The canary's audit log and compiled policy go with its folder.
+    environment = {**wiring.environment, **variables, "XDG_STATE_HOME": folder, "XDG_CACHE_HOME": folder}
+    try:
+        done = subprocess.run(
+            words,
+            input=given,
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=SECONDS,
+            start_new_session=True,
+        )
+        output = done.stdout + done.stderr
+    except (OSError, subprocess.TimeoutExpired) as error:
+        output = str(error)
+    if JUSTIFICATION in output:
+        return Finding(PASSED, wiring.name, f"a canary was refused through its {route}")
+    fix = f"mend the failures above, run guardsh setup {wiring.name}, and see that no start-up file replaces its wiring"
+    detail = f"the canary was not refused through its {route}: {shortened(output.strip() or 'no output', 300)}"
+    return Finding(FAILED, wiring.name, detail, fix)

@@ -1,0 +1,100 @@
+"""Checks that hold for every harness: the policy files, the real bash and the fast path."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import stat
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from guardsh.cli.doctor.findings import FAILED, PASSED, WARNING, Finding
+from guardsh.cli.shared import current_folder
+from guardsh.launcher import write_launcher
+from guardsh.loading import compiled_states, load
+from guardsh.policy.model import NODE, PolicyError
+from guardsh.policy.sources import Source, account_sources, project_sources
+from guardsh.policy.store import PACKAGE
+from guardsh.shell import ShellError
+from guardsh.shell.real_bash import find_bash
+
+TIMINGS = 5
+
+
+def check_installation(environment: Mapping[str, str]) -> Iterator[Finding]:
+    yield _real_bash(environment)
+    cwd = current_folder()
+    try:
+        load(environment, cwd, write_compiled=True)
+    except PolicyError as error:
+        yield Finding(FAILED, "policy", str(error), "mend that file: until then every command stops")
+        return
+    sources = [*account_sources(environment), *project_sources(cwd)]
+    if not sources:
+        yield Finding(PASSED, "policy", "no policy file, so the defaults alone apply")
+    yield from map(_policy_file, sources)
+    yield from _fast_path(environment, cwd)
+
+
+def _real_bash(environment: Mapping[str, str]) -> Finding:
+    try:
+        bash = find_bash(environment)
+        version = subprocess.check_output([bash, "--version"], text=True, errors="replace", timeout=30)
+    except (ShellError, OSError, subprocess.SubprocessError) as error:
+        return Finding(FAILED, "bash", str(error), "install bash, or put its folder on PATH")
+    return Finding(PASSED, "bash", f"{bash}: {version.partition(chr(10))[0]}")
+
+
+def _policy_file(source: Source) -> Finding:
+    """Whoever can write a folder above the file can replace it."""
+    subject, real = f"{source.layer} policy", Path(source.path).resolve()
+    places = list(dict.fromkeys([real, *real.parents, *(folder.resolve() for folder in Path(source.path).parents)]))
+    for place in places:
+        status, quoted = place.stat(), shlex.quote(str(place))
+        is_sticky_folder = place.is_dir() and status.st_mode & stat.S_ISVTX
+        if status.st_mode & stat.S_IWOTH and not is_sticky_folder:
+            return Finding(FAILED, subject, f"every account can write {place}", f"chmod o-w {quoted}")
+    if source.layer != NODE:
+        return Finding(PASSED, subject, f"{source.path} is valid; this account, and so its agents, can write it")
+    for place in places:
+        if place.stat().st_uid != 0 or (os.geteuid() != 0 and os.access(place, os.W_OK) and place == real):
+            fix = f"as root: chown root {shlex.quote(str(place))} && chmod go-w {shlex.quote(str(place))}"
+            return Finding(WARNING, subject, f"{source.path} is valid, but not only root can write {place}", fix)
+    if os.geteuid() == 0:
+        fix = "run agents as another account"
+        return Finding(WARNING, subject, f"{source.path} is valid, but an agent that runs as root can write it", fix)
+    return Finding(PASSED, subject, f"{source.path} is valid, and only root can write it")
+
+
+def _fast_path(environment: Mapping[str, str], cwd: str | None) -> Iterator[Finding]:
+    for path, is_compiled in compiled_states(environment, cwd):
+        if not is_compiled:
+            fix = "run guardsh doctor once as its owner" if path == PACKAGE else "make guardsh's cache folder writable"
+            yield Finding(FAILED, "fast path", f"{path} is not compiled, so every command compiles it again", fix)
+    with tempfile.TemporaryDirectory(prefix="guardsh-doctor-") as folder:
+        write_launcher(f"{folder}/guardsh")
+        quiet = {**environment, "XDG_STATE_HOME": folder}
+        try:
+            guarded = _fastest([f"{folder}/guardsh", "-c", "true"], quiet)
+        except (OSError, subprocess.SubprocessError) as error:
+            yield Finding(WARNING, "fast path", f"`true` could not be timed: {error}", "see guardsh explain true")
+            return
+    bare = _fastest([sys.executable, "-I", "-S", "-c", "pass"], quiet)
+    detail = f"an allowed command takes {guarded * 1000:.0f} ms, {guarded / bare:.1f} times a bare Python start"
+    if guarded < 5 * bare:
+        yield Finding(PASSED, "fast path", detail)
+    else:
+        yield Finding(WARNING, "fast path", detail, f"as its owner: {sys.executable} -m compileall -q {PACKAGE}")
+
+
+def _fastest(words: list[str], environment: Mapping[str, str]) -> float:
+    def timed() -> float:
+        start = time.perf_counter()
+        subprocess.run(words, env=environment, input=b"", capture_output=True, check=True, start_new_session=True)
+        return time.perf_counter() - start
+
+    return min(timed() for _ in range(TIMINGS))

@@ -1,0 +1,82 @@
+"""Claude Code's snapshot. At its end are functions that run Claude Code's own copies of rg, find and grep."""
+
+from __future__ import annotations
+
+from guardsh.harnesses import claude_home
+from guardsh.harnesses.wrappers import fingerprint
+from guardsh.harnesses.wrappers.snapshot import Snapshot, read_snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.harnesses.wrappers import Wrapper
+    from guardsh.harnesses.wrappers.snapshot import Entry
+    from guardsh.host import Host
+    from guardsh.reader.parts import Part
+
+SHADOW_HEADINGS = ("# Check for rg availability\n", "# Shadow find/grep ", "# Shadow pkill ")
+# With the paths of Claude Code's program taken out. Each does only what the program of its name would do.
+SHADOWS = {"a1d9c53feb25b1d8e4e8597f4e25ddc1", "a5388acdefa05824c12b97d2553b89b6", "09b3c68cd72df614a131b29792d5d451"}
+# What shadows of another version, which are read, may call besides that program.
+SHADOW_PARTS = frozenset(("echo", "printf", "jobs", "pgrep", "hash", "typeset", "command -v rg"))
+PATH_LINE = "\nexport PATH="
+
+
+def is_snapshot_path(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return path.startswith("/") and folder.endswith("/shell-snapshots") and name.startswith("snapshot-")
+
+
+def take_snapshot(path: str | None, wrapper: Wrapper, host: Host) -> bool:
+    folder = f"{claude_home(host.environment)}/shell-snapshots"
+    text = read_snapshot(path, folder, host) if path and is_snapshot_path(path) else None
+    if text is None:
+        return False
+    text = _without_known_shadows(text, host)
+    if any(heading in text for heading in SHADOW_HEADINGS):
+        wrapper.own_parts |= SHADOW_PARTS
+        wrapper.is_own_program = lambda part: _is_shadow_part(part, host)
+    wrapper.snapshot = Snapshot(text, lambda entry: _is_own_export(entry, host))
+    return True
+
+
+def _is_own_export(entry: Entry, host: Host) -> bool:
+    _, name, value, _ = entry
+    if host.environment.get(name) == value:
+        return True
+    from guardsh.harnesses.wrappers.exports import is_ordinary_path
+
+    return name == "PATH" and is_ordinary_path(value, host)
+
+
+def _without_known_shadows(text: str, host: Host) -> str:
+    end = text.rfind(PATH_LINE) + 1
+    for heading in reversed(SHADOW_HEADINGS):
+        start = text.rfind(f"\n{heading}", 0, end) + 1
+        if start:
+            if fingerprint(_without_own_paths(text[start:end], host)) in SHADOWS:
+                text = text[:start] + text[end:]
+            end = start
+    return text
+
+
+def _without_own_paths(shadow: str, host: Host) -> str:
+    paths = {piece.partition(" ]]")[0] for piece in shadow.split("if [[ -x ")[1:]}
+    for path in paths:
+        if _is_claude(path, host) and path.translate(_PATH_PUNCTUATION).isalnum():
+            shadow = shadow.replace(f" {path} ", " CLAUDE ")
+    return shadow
+
+
+_PATH_PUNCTUATION = dict.fromkeys(map(ord, "/._-@+"))
+
+
+def _is_claude(path: str, host: Host) -> bool:
+    running = host.environment.get("CLAUDE_CODE_EXECPATH")
+    if path in (running, f"{host.environment.get('HOME')}/.local/bin/claude"):
+        return True
+    return running is None and "/node_modules/@anthropic-ai/claude-code/" in path and "/../" not in path
+
+
+def _is_shadow_part(part: Part, host: Host) -> bool:
+    checks_a_pid = part.program == "grep" and len(part.words) == 2 and part.words[0].text == "-qx"
+    return checks_a_pid or _is_claude(part.path.text or "", host)

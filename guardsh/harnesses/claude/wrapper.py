@@ -1,0 +1,145 @@
+"""Claude Code sources its snapshot, evals the command, and notes the directory that it ends in."""
+
+from __future__ import annotations
+
+from guardsh.harnesses.wrappers import (
+    Wrapper,
+    fingerprint,
+    is_scratch_file,
+    is_temporary,
+    literal_word,
+    literal_words,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.host import Host
+
+AND = " && "
+NOTE_DIRECTORY = " && pwd -P >| "
+NO_INPUT = " < /dev/null"
+KEEP_DESCRIPTOR = "exec 3<&- || exit 126; "
+OR_NOT = " 2>/dev/null || true"
+OWN_PARTS = frozenset(("pwd -P", "shopt", "setopt", "unalias", "unset"))
+CLAUSES = frozenset(
+    (
+        "shopt -u extglob" + OR_NOT,
+        "\\builtin shopt -u extglob failglob" + OR_NOT,
+        "{ shopt -u extglob || setopt NO_EXTENDED_GLOB; }" + OR_NOT,
+        "{ \\builtin shopt -u extglob failglob || \\builtin setopt NO_EXTENDED_GLOB NO_BARE_GLOB_QUAL NO_BRACE_CCL "
+        "NO_MAGIC_EQUAL_SUBST NO_RC_QUOTES NO_EQUALS; } >/dev/null 2>&1 || true",
+        "{ \\builtin unalias -- 'which'; \\builtin unset -f -- 'which'; } >/dev/null 2>&1 || true",
+        "{ \\builtin unalias -- 'unsetenv'; \\builtin unset -f -- 'unsetenv'; } >/dev/null 2>&1 || true",
+        ":",
+    )
+)
+SANDBOX_GIT = (
+    'export GIT_CONFIG_PARAMETERS="${GIT_CONFIG_PARAMETERS:+${GIT_CONFIG_PARAMETERS} }'
+    "'credential.http://127.0.0.1:3128.helper='\""
+)
+# It drops the relative folders from LD_LIBRARY_PATH, with builtins alone.
+LIBRARY_FIX = ("{ 'eval' 'case \":${LD_LIBRARY_PATH:-/}:\" in ", "' 2>/dev/null || :; }")
+LIBRARY_FIXES = {"dcb7cd03ae0a3ce396e991132a7f7dff"}
+# Without a snapshot: it goes back to the directory in RETURN_TO, and limits core dumps.
+RETURN_TO = "__CLAUDE_CC_RETURN_TO"
+RETURN = ("${BASH_VERSINFO+false}", "2>/dev/null || :; } && ")
+RETURNS = {"ab5da9a8b9600de1d92c74380c4943f3"}
+# It comes wrapped like a model's command, and lists the names of the exported variables.
+NAME_PROBES = {"d8d63ecd0388b24062a9b49befee4d62"}
+
+
+def recognise_claude(text: str, host: Host) -> Wrapper | None:
+    if "_srt_sock=" in text[:1000] and not text.startswith(("source ", KEEP_DESCRIPTOR)):
+        from guardsh.harnesses.claude.sandbox import recognise_sandbox
+
+        return recognise_sandbox(text, host)
+    wrapper = recognise_command(text, host)
+    if wrapper:
+        return wrapper
+    from guardsh.harnesses.claude.probes import recognise_probe
+
+    return recognise_probe(text, host)
+
+
+def recognise_command(text: str, host: Host) -> Wrapper | None:
+    body, _, file_word = text.removeprefix(KEEP_DESCRIPTOR).rpartition(NOTE_DIRECTORY)
+    if not _is_directory_file(literal_word(file_word) if body else None, host):
+        return None
+    wrapper = Wrapper("claude")
+    setup, _, argument = (_take_head(body, wrapper, host) or "").partition(f"{AND}eval ")
+    words = literal_words(f"eval {argument.removesuffix(NO_INPUT)}")
+    if not words or words[2:] not in ([], ["<", "/dev/null"]) or len(words) < 2 or words[1].startswith("-"):
+        return None
+
+    clauses = setup + AND
+    known = without_library_fix(clauses)
+    wrapper.is_exact = all(_is_known(clause, wrapper, host) for clause in known.split(AND)[:-1])
+    if not (wrapper.is_exact or _is_complete(clauses)):
+        return None
+    is_probe = words[1].endswith("-env-keys ---'") and fingerprint(words[1]) in NAME_PROBES
+    wrapper.command = "" if is_probe else words[1]
+    wrapper.lead_out = NO_INPUT if words[2:] else ""  # older versions put it inside the eval
+    wrapper.before = f"{known if wrapper.is_exact else clauses}eval "
+    wrapper.after = f"{NO_INPUT if argument.endswith(NO_INPUT) else ''}{NOTE_DIRECTORY}/dev/null"
+    wrapper.own_parts |= OWN_PARTS
+    wrapper.options_off = frozenset(("extglob", "failglob") if "shopt -u extglob" in clauses else ())
+    return wrapper
+
+
+def without_library_fix(text: str) -> str:
+    start = text.find(LIBRARY_FIX[0])
+    end = text.find(LIBRARY_FIX[1], start) + len(LIBRARY_FIX[1])
+    return f"{text[:start]}:{text[end:]}" if start >= 0 and fingerprint(text[start:end]) in LIBRARY_FIXES else text
+
+
+def _take_head(setup: str, wrapper: Wrapper, host: Host) -> str | None:
+    """Notes what comes ahead of the fixed clauses, and gives the rest."""
+    if setup.startswith(RETURN[0]):
+        length = setup.find(RETURN[1]) + len(RETURN[1])
+        if fingerprint(setup[:length]) not in RETURNS:
+            return None
+        folder = host.environment.get(RETURN_TO, "")
+        wrapper.cwd = folder if folder.startswith("/") and host.kind(folder) == "folder" else None
+        setup = setup[length:]
+    elif setup.startswith("source "):
+        from guardsh.harnesses.claude.snapshot import take_snapshot
+
+        source, _, setup = setup.partition(AND)
+        if not take_snapshot(literal_word(source.removeprefix("source ").removesuffix(OR_NOT)), wrapper, host):
+            return None
+        setup = f":{AND}{setup}" if setup.startswith("eval '") else setup
+    if "\n:" + AND in setup:
+        from guardsh.harnesses.claude.environment_files import without_environment_files
+
+        wrapper.startup, setup = without_environment_files(setup, host)
+    return setup
+
+
+def _is_known(clause: str, wrapper: Wrapper, host: Host) -> bool:
+    if clause == SANDBOX_GIT:
+        wrapper.own_variables += ("GIT_CONFIG_PARAMETERS",)
+        return True
+    folder = literal_word(clause.removeprefix("export TMPDIR=")) if clause.startswith("export TMPDIR=") else None
+    if folder and folder.rpartition("/")[2].startswith("claude") and is_temporary(folder, host):
+        wrapper.own_variables += ("TMPDIR",)
+        return True
+    return clause in CLAUSES
+
+
+def _is_complete(clauses: str) -> bool:
+    """Whether nothing is left open in them, so that the `eval` after them is a command."""
+    from guardsh.syntax.errors import ParseError
+    from guardsh.syntax.parser import parse
+
+    try:
+        commands = parse(f"{clauses}:").commands
+    except ParseError:
+        return False
+    return bool(commands) and commands[-1].end == len(clauses) + 1
+
+
+def _is_directory_file(path: str | None, host: Host) -> bool:
+    folder, _, name = (path or "").rpartition("/")
+    in_sandbox = name.startswith("cwd-") and folder.rpartition("/")[2].startswith("claude")
+    is_named_so = in_sandbox or (name.startswith("claude-") and name.endswith("-cwd"))
+    return is_named_so and is_scratch_file(f"{folder}/{name}", host)

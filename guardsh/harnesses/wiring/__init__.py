@@ -1,0 +1,1 @@
+"""Putting guardsh under a harness, and taking it out again."""

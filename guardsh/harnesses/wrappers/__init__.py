@@ -1,0 +1,140 @@
+"""The text that a harness puts around its model's command, and the pieces that recognising it is built from.
+
+A model can send the same text. So recognising excuses only what is harmless in itself, and the rest is still judged.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from guardsh.syntax.errors import ParseError
+from guardsh.syntax.parser import parse
+from guardsh.syntax.tree import DoubleQuoted, Simple, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guardsh.harnesses.wrappers.snapshot import Snapshot
+    from guardsh.host import Host
+    from guardsh.reader.parts import Part
+    from guardsh.syntax.tree import Word
+
+QUOTED_QUOTE = "'\"'\"'"
+TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
+# What a start-up script of a harness's is made of, besides the builtins that only change the shell.
+PRINTING_BUILTINS = frozenset(
+    ("echo", "printf", "compgen", "declare", "typeset", "export", "alias", "set", "shopt", "command", "type", "trap")
+)
+
+
+class Wrapper:
+    """`before`, the model's command and `after` make a text that does all that the real one does.
+
+    Left out of it are the snapshot, which is read in front, and boilerplate that was found equal to known text.
+    """
+
+    command = ""  # the model's own; a probe has none
+    lead_in = lead_out = ""  # the command is judged between these
+    before = after = ""
+    quotes_command = True
+    is_exact = True  # all of the wrapper's own text is known
+    own_parts: frozenset[str] = frozenset()  # programs, or whole parts as they are shown
+    own_variables: tuple[str, ...] = ()
+    is_own_program: Callable[[Part], bool] | None = None
+    startup = ""  # what the user has set up to run first, such as .bashrc
+    snapshot: Snapshot | None = None
+    cwd: str | None = None  # where it goes before the command, if anywhere
+    options_off: frozenset[str] = frozenset()  # what it turns off after the snapshot
+    nests = False
+
+    def __init__(self, harness: str) -> None:
+        self.harness = harness
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", QUOTED_QUOTE) + "'"
+
+
+def literal_words(text: str) -> list[str] | None:
+    """The words of `text`, if it is one simple command in which nothing expands."""
+    try:
+        commands = parse(text).commands
+    except ParseError:
+        return None
+    command = commands[0] if len(commands) == 1 else None
+    if not isinstance(command, Simple) or command.assignments or command.redirects:
+        return None
+    words = [word for word in map(literal, command.words) if word is not None]
+    return words if len(words) == len(command.words) and text[command.start : command.end] == text else None
+
+
+def literal_word(text: str) -> str | None:
+    if text and text.isascii() and text.translate(_PLAIN_PUNCTUATION).isalnum():
+        return text
+    words = literal_words(f": {text}")
+    return words[1] if words and len(words) == 2 else None
+
+
+_PLAIN_PUNCTUATION = dict.fromkeys(map(ord, "/._-@+"))
+
+
+def literal(word: Word) -> str | None:
+    texts = []
+    for outer in word.pieces:
+        for piece in outer.pieces if isinstance(outer, DoubleQuoted) else (outer,):
+            if not isinstance(piece, Text) or not (piece.quoted or set(piece.text).isdisjoint("{~*?[(")):
+                return None
+            texts.append(piece.text)
+    return "".join(texts)
+
+
+def fingerprint(text: str) -> str:
+    """Long boilerplate is known by this, and then need not be parsed."""
+    from _blake2 import blake2b  # hashlib would load OpenSSL
+
+    return blake2b(os.fsencode(text), digest_size=16).hexdigest()
+
+
+def is_under(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
+def is_temporary(path: str, host: Host) -> bool:
+    named = [host.environment.get(name, "") for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR")]
+    folders = [*TEMPORARY_FOLDERS, *(folder for folder in named if folder.startswith("/"))]
+    return ".." not in path.split("/") and any(is_under(path, folder) for folder in folders)
+
+
+def is_scratch_file(path: str, host: Host) -> bool:
+    """Whether a wrapper's bookkeeping may go to `path`: a temporary one, which no link leads away from."""
+    return is_temporary(path, host) and is_temporary(real := host.real_path(path), host) and real.endswith(path[-12:])
+
+
+def is_running_launcher(path: str, host: Host) -> bool:
+    return path.startswith("/") and host.real_path(path) == host.real_path(sys.argv[0])
+
+
+def is_launcher(path: str, host: Host) -> bool:
+    if is_running_launcher(path, host):
+        return True
+    text = host.read(path, 4096) if path.startswith("/") else None
+    if not (text and text.startswith("#!")):
+        return False
+    if text == host.read(sys.argv[0], 4096) and "guardsh" in text:
+        return True
+    from guardsh.launcher import launcher_text
+
+    return text == launcher_text()
+
+
+def is_installed(path: str, name: str, host: Host) -> bool:
+    """Whether `path` is the program `name` of the system or of the inherited PATH."""
+    folder, _, last = path.rpartition("/")
+    folders = ["/bin", "/usr/bin", *host.environment.get("PATH", "").split(":")]
+    return last == name and (path == name or (path.startswith("/") and folder in folders))
+
+
+def is_shell(path: str, host: Host) -> bool:
+    return is_installed(path, "bash", host) or is_launcher(path, host)

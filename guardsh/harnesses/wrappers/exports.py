@@ -1,0 +1,55 @@
+"""Which of the variables that a snapshot exports are the user's ordinary environment, and so void no Allow."""
+
+from __future__ import annotations
+
+from guardsh.harnesses.wrappers import is_temporary, is_under
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.host import Host
+
+STARTUP_FILES = (".bashrc", ".bash_profile", ".bash_login", ".profile", ".bash_aliases")
+SYSTEM_STARTUP_FILES = ("/etc/profile", "/etc/bash.bashrc", "/etc/bashrc", "/etc/environment")
+# These make a program run other code, or move guardsh's own folders.
+_POWERFUL_NAMES = frozenset(
+    (
+        *("HOME", "TMPDIR", "ENV", "SHELLOPTS", "CDPATH", "PS4", "PROMPT_COMMAND", "EDITOR", "VISUAL", "BROWSER"),
+        *("NODE_OPTIONS", "NODE_PATH", "RUBYOPT", "RUBYLIB", "JAVA_TOOL_OPTIONS", "MAKEFLAGS", "TAR_OPTIONS"),
+        *("SSH_ASKPASS", "SUDO_ASKPASS", "RSYNC_RSH", "RIPGREP_CONFIG_PATH", "GOFLAGS", "RUSTC_WRAPPER", "CC", "CXX"),
+    )
+)
+_POWERFUL_STARTS = ("LD_", "DYLD_", "BASH", "GIT_", "XDG_CONFIG_", "XDG_STATE_", "XDG_CACHE_", "PYTHON", "PERL5")
+
+
+def is_ordinary_export(name: str, value: str, host: Host) -> bool:
+    if name == "PATH":
+        return is_ordinary_path(value, host)
+    if host.environment.get(name) == value or not (name in _POWERFUL_NAMES or name.startswith(_POWERFUL_STARTS)):
+        return True
+    home = host.environment.get("HOME", "")
+    paths = [*(f"{home}/{file}" for file in STARTUP_FILES), *SYSTEM_STARTUP_FILES]
+    return not moves_the_guard(name) and any(f"{name}=" in (host.read(path, 1 << 18) or "") for path in paths)
+
+
+def moves_the_guard(name: str) -> bool:
+    """Whether a guardsh started with another value could find another policy."""
+    return name == "HOME" or name.startswith("XDG_CONFIG_")
+
+
+def is_ordinary_path(value: str, host: Host) -> bool:
+    """A folder that the inherited PATH lacks must not be one where a model leaves its files."""
+    inherited = host.environment.get("PATH", "").split(":")
+    home = host.environment.get("HOME") or "/nonexistent"
+    return all(
+        folder.startswith("/")
+        and ".." not in folder.split("/")
+        and (_is_for_programs(folder, home) if is_under(folder, home) else not is_temporary(folder, host))
+        for folder in value.split(":")
+        if folder not in inherited
+    )
+
+
+def _is_for_programs(folder: str, home: str) -> bool:
+    """Tools install into a hidden folder of the home, or into a `bin` near its top."""
+    names = folder[len(home) :].strip("/").split("/")
+    return names[0].startswith(".") or names[0] == "Library" or any(name.endswith("bin") for name in names[:2])

@@ -1,0 +1,56 @@
+"""Where the functions stand in a large snapshot, kept so that it is parsed only once.
+
+An index is named by the snapshot's content, so it is never stale. It holds none of the user's code or values.
+"""
+
+from __future__ import annotations
+
+import os
+
+from guardsh.folders import user_cache
+from guardsh.harnesses.wrappers import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    Index = list[tuple[int, int, str]]  # each function's start, end and name
+
+VERSION = 1
+MOST_KEPT = 20
+
+
+def read_index(snapshot: str, environment: Mapping[str, str]) -> Index | None:
+    try:
+        with open(_path(snapshot, environment), "rb", opener=_without_blocking) as file:
+            if os.fstat(file.fileno()).st_uid != os.geteuid():
+                return None
+            checksum, _, body = os.fsdecode(file.read() or b"").partition("\n")
+    except OSError:
+        return None
+    if checksum != fingerprint(body):
+        return None
+    rows = [row.split(" ", 2) for row in body.split("\0") if row]
+    return [(int(start), int(end), name) for start, end, name in rows]
+
+
+def write_index(snapshot: str, index: Index, environment: Mapping[str, str]) -> None:
+    from guardsh.policy.writing import replace_file
+
+    path = _path(snapshot, environment)
+    body = "\0".join(f"{start} {end} {name}" for start, end, name in index)
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        for old in sorted(os.scandir(os.path.dirname(path)), key=lambda file: -file.stat().st_mtime)[MOST_KEPT:]:
+            os.unlink(old)
+        replace_file(path, os.fsencode(f"{fingerprint(body)}\n{body}"), 0o600, None)
+    except OSError:
+        pass
+
+
+def _path(snapshot: str, environment: Mapping[str, str]) -> str:
+    return f"{user_cache(environment)}/snapshots/{VERSION}-{fingerprint(snapshot)}"
+
+
+def _without_blocking(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NONBLOCK)

@@ -1,0 +1,117 @@
+"""The verdict on a wrapper: that of its command alone, made stricter by whatever else the wrapper would do."""
+
+from __future__ import annotations
+
+from guardsh.harnesses.wrappers import quoted
+from guardsh.judge import Judge
+from guardsh.reader.call import Call
+from guardsh.verdict import ALLOW, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.harnesses.wrappers import Wrapper
+    from guardsh.harnesses.wrappers.prelude import Prelude
+    from guardsh.host import Host
+    from guardsh.policy.model import Policy
+    from guardsh.reader.parts import Part
+    from guardsh.verdict import Reason
+
+# `eval "$(tool init)"` is what start-up files are made of, and bash runs these for every login anyway.
+USUAL_AT_STARTUP = ("cmd.fed-code",)
+
+
+def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, remember: bool) -> tuple[Verdict, bool]:
+    """The verdict, and whether asking can be left to the guardsh that the wrapper starts."""
+    prelude = None
+    if wrapper.snapshot:
+        from guardsh.harnesses.wrappers.prelude import Prelude
+
+        prelude = Prelude(wrapper, wrapper.snapshot, host, remember)
+    options = call.options | prelude.options if prelude else call.options
+    cwd = wrapper.cwd or call.cwd
+
+    def judge_of(text: str) -> Judge:
+        inner = Call(
+            text,
+            cwd,
+            workdir=call.workdir if call.workdir != call.cwd else cwd,
+            supplied=call.supplied,
+            arguments=call.arguments,
+            options=options,
+            startup_files=call.startup_files,
+        )
+        return Judge(inner, policy, host)
+
+    bare = _bare_verdict(wrapper, judge_of(wrapper.lead_in + wrapper.command + wrapper.lead_out))
+    further = _further_reasons(wrapper, prelude, bare.parts, judge_of(_whole_text(wrapper, prelude, bare.parts)))
+    if wrapper.startup:
+        further += _startup_reasons(judge_of(wrapper.startup))
+    parts = list(dict.fromkeys([*bare.parts, *(reason.part for reason in further)]))
+    nests = wrapper.nests and not further and not (prelude and prelude.may_mislead_the_next_shell)
+    return Verdict(bare.parsed, [*bare.reasons, *further], parts), nests
+
+
+def _bare_verdict(wrapper: Wrapper, judge: Judge) -> Verdict:
+    reading = judge.read()
+    shift, length = len(wrapper.lead_in), len(wrapper.command)
+    for part in reading.parts if shift else ():
+        part.span = (max(part.span[0] - shift, 0), min(max(part.span[1] - shift, 0), length))
+    return judge.decide(reading)
+
+
+def _whole_text(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]) -> str:
+    """The wrapper, after what bears on it of the snapshot. The command is in it only if either could change it."""
+    shown = " ".join([wrapper.command, *(f"{' '.join(part.wrappers)} {part.shown()}" for part in bare)])
+    definitions = prelude.text_for(f"{shown} {wrapper.before} {wrapper.after}", bare) if prelude else ""
+    is_affected = definitions or not wrapper.is_exact or any(name in shown for name in wrapper.own_variables)
+    command = wrapper.command if is_affected else ""
+    if wrapper.command and wrapper.quotes_command:
+        command = quoted(command)
+    # Through eval, so that nothing left open in a snapshot can swallow the wrapper's text.
+    return (f"eval {quoted(definitions)}\n" if definitions else "") + wrapper.before + command + wrapper.after
+
+
+def _further_reasons(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part], judge: Judge) -> list[Reason]:
+    """The objections to parts that the command alone does not have."""
+    reading = judge.read()
+    own_variables = {*wrapper.own_variables, *(prelude.own_variables if prelude else ())}
+    # A snapshot is read as any sourced file is, but text of unknown origin around the command is read in full.
+    is_lenient = bool(prelude and prelude.is_valid and wrapper.is_exact and wrapper.command)
+    own = set()
+    for part in reading.parts:
+        part.supplied = tuple(name for name in part.supplied if name not in own_variables)
+        part.span = (0, len(wrapper.command))
+        if _is_own(part, wrapper) or (prelude and prelude.only_restyles(part, bare)):
+            part.lenient, part.needs_allow = True, False
+            own.add(part)
+        elif is_lenient and reading.parsed:
+            part.lenient = True
+    seen = {_identity(part) for part in bare}
+    reasons = [reason for reason in judge.decide(reading).reasons if reason.decision != ALLOW]
+    if not wrapper.command:
+        # A probe prints the environment, but to the harness, which has it already.
+        reasons = [reason for reason in reasons if not (reason.part in own and reason.rule.startswith("pack."))]
+    return [reason for reason in reasons if _identity(reason.part) not in seen]
+
+
+def _startup_reasons(judge: Judge) -> list[Reason]:
+    reading = judge.read()
+    for part in reading.parts:
+        part.lenient, part.needs_allow, part.span = True, False, (0, 0)
+    reasons = judge.decide(reading).reasons
+    return [reason for reason in reasons if reason.decision != ALLOW and reason.rule not in USUAL_AT_STARTUP]
+
+
+def _is_own(part: Part, wrapper: Wrapper) -> bool:
+    if any(word.text != "/dev/null" for word in (*part.outputs, *part.writes)):
+        return False
+    if part.program and part.path.text == part.program and part.program in wrapper.own_parts:
+        return True
+    words = " ".join(word.shown() for word in (part.path, *part.words))
+    return words in wrapper.own_parts or bool(wrapper.is_own_program and wrapper.is_own_program(part))
+
+
+def _identity(part: Part) -> tuple[object, ...]:
+    outputs = tuple(word.shown() for word in part.outputs)
+    feeders = tuple(feeder.shown() for feeder in part.feeders)
+    return part.shown(), part.supplied, outputs, feeders, part.cwds

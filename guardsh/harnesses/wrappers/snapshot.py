@@ -1,0 +1,194 @@
+"""A harness's snapshot of the user's shell, cut down to what bears on one command.
+
+It holds every function of the user's start-up files, which can be hundreds of kilobytes. A function, an alias or a
+variable that the command never names changes nothing, so only the named ones are read with it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from guardsh.harnesses.wrappers import literal
+from guardsh.syntax.errors import ParseError
+from guardsh.syntax.parser import parse, statements
+from guardsh.syntax.tree import FunctionDefinition, Simple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guardsh.host import Host
+    from guardsh.syntax.tree import Command
+
+    Entry = tuple[str, str, str, str]  # its kind, the name that it defines, the value given to that, and its text
+
+CODE = "code"  # anything that is not only a definition
+FUNCTION = "function"
+ALIAS = "alias"
+EXPORT = "export"
+OPTION = "option"  # its value is "on" or ""
+
+MAX_BYTES = 1024 * 1024
+INDEXED_FROM = 4096
+_INERT_LINES = (
+    "unalias -a 2>/dev/null || true",
+    "{ { \\builtin echo 0x33 >| /proc/self/coredump_filter; } 2>/dev/null || :; }",
+)
+_QUIETLY = " > /dev/null 2>&1"
+_ENCODED = ("eval \"$(echo '", "' | base64 -d)\"" + _QUIETLY)
+_WORD_BREAKS = str.maketrans(dict.fromkeys(";&|()<>\"'`\\$={}[],", " "))
+_QUOTES = dict.fromkeys(map(ord, "\"'\\"))
+
+
+class Snapshot:
+    __slots__ = ("text", "is_own_export")
+
+    def __init__(self, text: str, is_own_export: Callable[[Entry], bool]) -> None:
+        self.text = text
+        self.is_own_export = is_own_export  # whether the harness writes such a line by itself
+
+    def entries(self, host: Host, remember: bool) -> list[Entry] | None:
+        """None if it is not valid bash."""
+        entries, rest = _leading_options(self.text)
+        try:
+            return entries + (_entries(rest) if len(rest) < INDEXED_FROM else _entries_by_index(rest, host, remember))
+        except ParseError:
+            return None
+
+
+def read_snapshot(path: str, folder: str, host: Host) -> str | None:
+    """Its text, or "" where the harness has none yet. None for a file that is no snapshot of the harness's."""
+    if host.kind(path) is None:
+        return ""
+    if host.real_path(os.path.dirname(path)) != host.real_path(folder):
+        return None
+    text = host.read(path, MAX_BYTES + 1)
+    return text if text is not None and len(os.fsencode(text)) <= MAX_BYTES else None
+
+
+def names_in(text: str) -> set[str]:
+    """Every word of `text` that could name a function, an alias or a variable, and some more."""
+    words = set(f"{text} {text.translate(_QUOTES)}".translate(_WORD_BREAKS).split())
+    return words.union(*(_identifiers(word) for word in words if not word.isidentifier()))
+
+
+def _identifiers(word: str) -> list[str]:
+    return "".join([letter if letter.isalnum() or letter == "_" else " " for letter in word[:200]]).split()
+
+
+def bearing_on(names: set[str], entries: list[Entry]) -> list[Entry]:
+    """The code, and the definitions that `names` or any of these lead to, in their order."""
+    kept: dict[int, Entry] = {}
+    while True:
+        wanted = [index for index, (kind, name, _, _) in enumerate(entries) if kind == CODE or name in names]
+        found = {index: _in_plain_text(entries[index]) for index in wanted if index not in kept}
+        if not found:
+            return [kept[index] for index in sorted(kept)]
+        kept |= found
+        names = names.union(*(names_in(f"{value} {text}") for _, _, value, text in found.values()))
+
+
+def _in_plain_text(entry: Entry) -> Entry:
+    """A function as its own text, without the `eval` that defines it."""
+    kind, name, value, text = entry
+    command = next(statements(text, extglob=True)) if kind == FUNCTION and text.startswith("eval ") else None
+    if isinstance(command, Simple):
+        return kind, name, value, _evaluated_code(command, text[command.start : command.end]) or text
+    return entry
+
+
+def _leading_options(text: str) -> tuple[list[Entry], str]:
+    """The sixty lines of `shopt` at the top need no parser."""
+    entries: list[Entry] = []
+    lines = text.split("\n", 200)
+    for count, line in enumerate(lines[:-1]):
+        if line.startswith(("shopt -s ", "shopt -u ")) and line[9:].isidentifier():
+            entries.append((OPTION, line[9:], "on" if line[7] == "s" else "", line))
+        elif not (line.startswith("#") or line in _INERT_LINES):
+            return entries, "\n".join(lines[count:])
+    return entries, lines[-1]
+
+
+def _entries(text: str) -> list[Entry]:
+    return [entry for _, _, entry in _placed_entries(text)] if text else []
+
+
+def _placed_entries(text: str) -> list[tuple[int, int, Entry]]:
+    commands = list(statements(text, extglob=True))
+    # Up to the next one, because a here-document's body stands after its command's end.
+    ends = [command.start for command in commands[1:]] + [len(text)]
+    return [
+        (command.start, end, entry)
+        for command, end in zip(commands, ends, strict=False)
+        for entry in _classified(command, text[command.start : command.end], text[command.start : end])
+    ]
+
+
+def _classified(command: Command, own_text: str, text: str) -> list[Entry]:
+    if isinstance(command, FunctionDefinition):
+        return [(FUNCTION, command.name, "", text)]
+    if not isinstance(command, Simple) or command.assignments:
+        return [(CODE, "", "", text)]
+    if command.redirects:
+        name = _function_defined_by(_evaluated_code(command, own_text))
+        return [(FUNCTION, name, "", text) if name else (CODE, "", "", text)]
+    words = [literal(word) for word in command.words]
+    match words:
+        case ["shopt", "-s" | "-u" as flag, *names] | ["set", "-o" | "+o" as flag, *names] if all(names):
+            if words[0] == "shopt" or len(names) == 1:
+                return [(OPTION, str(name), "on" if flag in ("-s", "-o") else "", text) for name in names]
+        case ["alias", "--", str(definition)] | ["alias", str(definition)] if "=" in definition:
+            name, _, value = definition.partition("=")
+            return [(ALIAS, name, value, text)]
+        case ["export", str(definition)] | ["declare", "-x", str(definition)]:
+            name, _, value = definition.partition("=")
+            if name.isidentifier():
+                return [(EXPORT, name, value, text)]
+    return [(CODE, "", "", text)]
+
+
+def _evaluated_code(command: Simple, text: str) -> str:
+    """What a lone, quiet `eval` runs, or ""."""
+    if not (text.startswith("eval ") and text.endswith(_QUIETLY) and len(command.words) == len(command.redirects) == 2):
+        return ""
+    return (_decoded(text) if text.startswith(_ENCODED[0]) else literal(command.words[1])) or ""
+
+
+def _function_defined_by(code: str) -> str:
+    try:
+        commands = parse(code, extglob=True).commands
+    except ParseError:
+        return ""
+    return commands[0].name if len(commands) == 1 and isinstance(commands[0], FunctionDefinition) else ""
+
+
+def _decoded(text: str) -> str | None:
+    """Older versions of Claude Code write each function in base64."""
+    from binascii import a2b_base64
+
+    if not text.endswith(_ENCODED[1]):
+        return None
+    encoded = text[len(_ENCODED[0]) : -len(_ENCODED[1])]
+    try:
+        return os.fsdecode(a2b_base64(encoded.replace("\n", ""), strict_mode=True))
+    except ValueError:
+        return None
+
+
+def _entries_by_index(text: str, host: Host, remember: bool) -> list[Entry]:
+    """Parses only what the index does not know for a function. Those are parsed when a command names them."""
+    from guardsh.harnesses.wrappers.function_index import read_index, write_index
+
+    index = read_index(text, host.environment)
+    if index is None:
+        placed = _placed_entries(text)
+        if remember:
+            functions = [(start, end, entry[1]) for start, end, entry in placed if entry[0] == FUNCTION]
+            write_index(text, functions, host.environment)
+        return [entry for _, _, entry in placed]
+    entries: list[Entry] = []
+    position = 0
+    for start, end, name in index:
+        entries += [*_entries(text[position:start]), (FUNCTION, name, "", text[start:end])]
+        position = end
+    return entries + _entries(text[position:])
