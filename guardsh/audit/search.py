@@ -19,7 +19,8 @@ _BASE64 = "[A-Za-z0-9+/=]"
 _SCHEME = r"(?i:(?:bearer|basic|token|digest|apikey|bot) +)?"
 _READS_SECRET = (
     r"(?<![\w.-])(?:sudo(?: [^\n;|&]{0,40}?)? (?:-[a-zA-Z]*S[a-zA-Z]*|--stdin)|--password-stdin|--with-token"
-    r"|--passphrase-fd|(?<!/)(?:ch|smb|ht|vnc)?passwd|cryptsetup|kinit|secret +(?:set|put|create)|vault +login)(?![\w.-])"
+    r"|--passphrase-fd|(?<!/)(?:ch|smb|ht|vnc)?passwd|cryptsetup|kinit|secret +(?:set|put|create)|vault +login)"
+    r"(?![\w.-])"
 )
 _EVERYDAY_VALUES = re.compile(
     r"(?i:true|false|none|null|nil|yes|no|on|off|lambda|await|new|self|str|string|int|bool|bearer|basic|token|%s)|\d{1,3}|\W*"

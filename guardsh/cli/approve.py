@@ -34,7 +34,7 @@ def command(wanted: str | None, only_list: bool, dismiss: bool, as_json: bool) -
     requests = [request for request in waiting_requests(os.environ) if request.id == (wanted or request.id).lower()]
     if wanted and not requests:
         raise click.ClickException(
-            f"Nothing waits as {printable(wanted)}: it expired, or was granted already. Have the agent retry its command."
+            f"Nothing waits as {printable(wanted)}: it expired, or was granted already. Have the agent retry."
         )
     if dismiss:
         for request in requests:

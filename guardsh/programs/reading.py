@@ -125,7 +125,9 @@ class _Reader:
         enders = entry.table.get("ends_flags")
         while index < len(words):
             word = words[index]
-            if not _is_flag(word):
+            if word.text == "-" and wraps is not None and entry.flag("-"):
+                index = self._add(entry, "-", entry.flag("-"), None, index + 1)
+            elif not _is_flag(word):
                 operands.append(word)
                 index += 1
                 if 0 <= last_free < len(operands):
@@ -236,7 +238,7 @@ class _Reader:
 
     def _add_implied(self, entry: Program, spec: FlagSpec) -> None:
         implied = next((entry.table["implies"][name] for name in spec.names if name in entry.table["implies"]), "")
-        for item in implied.split():
+        for item in implied.lstrip("+").split():
             name, equals, text = item.partition("=")
             self.arguments.flags.append(Flag(name, entry.flag(name), joined((text,)) if equals else None))
 

@@ -7,7 +7,7 @@ from typing import Any
 from guardsh.programs.catalog import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec
 
 _TEXT, _WORDS, _LIST, _BOOLEAN = "a string", "a string or a list of strings", "a list of strings", "true or false"
-_COUNT, _TABLE = "a number from 0 up", "a table"
+_COUNT, _TABLE, _JOINING = "a number from 0 up", "a table", 'true, false, "single" or "each"'
 
 PROGRAM_KEYS = {
     "name": _TEXT,
@@ -24,9 +24,10 @@ PROGRAM_KEYS = {
 WRAPS_KEYS = {
     "kind": _TEXT,
     "alone": _TEXT,
+    "joined": _JOINING,
     "skip": _COUNT,
-    **dict.fromkeys(("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell"), _WORDS),
-    **dict.fromkeys(("flags_after_skip", "joined", "assignments", "elsewhere", "packages"), _BOOLEAN),
+    **dict.fromkeys(("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell", "program"), _WORDS),
+    **dict.fromkeys(("flags_after_skip", "assignments", "elsewhere", "packages"), _BOOLEAN),
 }
 WRAPPER_KINDS = ("transparent", "runner", "own")
 
@@ -106,7 +107,7 @@ def _check_flags(flags: str, index: int) -> None:
     for item in flags.split():
         spec = FlagSpec(item, "")
         marked = spec.takes in (NO_VALUE, VALUE, ATTACHED_VALUE, TWO_VALUES, COMMAND_WORDS)
-        if not marked or not all(name.startswith("-") and len(name) > 1 and "=" not in name for name in spec.names):
+        if not marked or not all(name.startswith("-") and "=" not in name for name in spec.names):
             raise TableError(f'{item!r} is no flag; write "-f,--force", "-o,--output=" or "--color[=]"', index, "flags")
 
 
@@ -125,6 +126,8 @@ def _checked_keys(written: dict[str, Any], kinds: dict[str, str], index: int) ->
 
 
 def _is_kind(value: object, kind: str) -> bool:
+    if kind == _JOINING:
+        return value in (True, False, "single", "each")
     if isinstance(value, bool):
         return kind == _BOOLEAN
     if isinstance(value, int):

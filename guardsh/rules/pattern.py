@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.programs.catalog import program_name
 from guardsh.programs.reading import read_arguments
-from guardsh.values import BELOW, ONE, Gap, Word, joined
+from guardsh.values import BELOW, ONE, SPAN, Gap, Word, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,9 @@ CLASSES = (
 )
 CLASS = "class"  # the kind of a gap that stands for a class; its label is the class as written
 
-_WILDCARD = Gap(BELOW, "*")  # in a rule, a `*` spans folders
-_REST = Gap(BELOW, "**")
+_WILDCARD = Gap(SPAN, "*")
+_FOLDERS = Gap(BELOW, "**")
+_REST = Gap(SPAN, "**")
 _ONE = Gap(ONE, "?")
 
 
@@ -136,11 +137,13 @@ def _word(characters: list[tuple[str, bool]], classes: bool = True) -> Word:
     if unquoted == "**":
         return Word((_REST,))
     pieces: list[str | Gap] = []
-    for character, mark in zip(text, unquoted, strict=True):
+    for index, mark in enumerate(unquoted):
         if mark != "*":
-            pieces.append(_ONE if mark == "?" else character)
+            pieces.append(_ONE if mark == "?" else text[index])
         elif not pieces or pieces[-1] is not _WILDCARD:
             pieces.append(_WILDCARD)
+        elif text[index + 1 : index + 2] == "/" and pieces[-2:-1] in ([], ["/"]):
+            pieces[-1] = _FOLDERS
     return joined(pieces)
 
 

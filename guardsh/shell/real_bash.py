@@ -19,7 +19,7 @@ _MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 def original_environment() -> dict[str, str]:
-    """The environment that this process was given, before Python changed it. Of two equal names, bash keeps the last."""
+    """The environment as it was before Python changed it. Of two equal names the last counts, as in bash."""
     try:
         with open("/proc/self/environ", "rb", buffering=0) as file:
             entries = [entry.partition("=") for entry in os.fsdecode(file.readall()).split("\0")]

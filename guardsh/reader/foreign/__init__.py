@@ -27,6 +27,7 @@ _CUES = {
         "system exec eval ` passthru open unlink rmdir rename copy link file_put chmod chown chdir kill include require"
     ),
     "awk": "system | >",
+    "sed": "e w W",
 }
 
 
@@ -56,8 +57,8 @@ class Action:
 
 
 def actions(language: str, code: str) -> list[Action]:
-    """The actions of `code` in "python", "node", "perl", "ruby", "php" or "awk", in order."""
-    if not any(cue in code for cue in _CUES[language].split()):
+    """The actions of `code` in "python", "node", "perl", "ruby", "php", "awk", "sed" or "powershell", in order."""
+    if language in _CUES and not any(cue in code for cue in _CUES[language].split()):
         return []
     if language == "awk" and not ('"' in code or "system" in code):
         return []  # `NR > 10` and `/a|b/` name no file and no command
@@ -67,6 +68,14 @@ def actions(language: str, code: str) -> list[Action]:
         from guardsh.reader.foreign.python import read_python
 
         return read_python(code)
+    if language == "sed":
+        from guardsh.reader.foreign.sed import read_sed
+
+        return read_sed(code)
+    if language == "powershell":
+        from guardsh.reader.foreign.powershell import read_powershell
+
+        return read_powershell(code)
     from guardsh.reader.foreign.scripts import read_script
 
     return read_script(language, code)

@@ -1,0 +1,123 @@
+"""Which statements of SQL, Redis and the Mongo shell destroy data. Each function gives what it found, or ""."""
+
+from __future__ import annotations
+
+import re
+
+_STORES = {"DATABASE", "SCHEMA", "TABLE", "TABLES", "KEYSPACE", "COLUMNFAMILY", "OWNED", "TABLESPACE", "CATALOG"}
+_ONLY_NAMING = {"GRANT", "REVOKE", "CREATE", "COMMENT", "SHOW", "HELP", "EXPLAIN", "PREPARE"}
+_HOLD_NO_DATA = {
+    "CONSTRAINT",
+    "INDEX",
+    "KEY",
+    "PRIMARY",
+    "FOREIGN",
+    "CHECK",
+    "DEFAULT",
+    "NOT",
+    "IDENTITY",
+    "EXPRESSION",
+}
+_NOT_THE_NAME = {"TABLE", "IF", "EXISTS", "ONLY", "FROM"}
+
+_POSTGRES_QUOTES = r"""[Ee]'(?:[^'\\]|\\.)*+'?|\$(?P<tag>\w{0,63})\$.*?(?:\$(?P=tag)\$|\Z)|"""
+_QUOTES_AND_COMMENTS = {
+    "mysql": r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|(?:--\s|\#)[^\n]*|/\*(?!M?!).*?(?:\*/|\Z)|/\*M?!\d*|""",
+    "standard": r"""'[^']*'?|"[^"]*"?|--[^\n]*|/\*.*?(?:\*/|\Z)|""",
+}
+# A client's own commands (`\c app`, `.mode csv`, `GO`) end a statement.
+_ENDS_AND_WORDS = r"""(?P<end>;|\\[gG]\b|\\[^\n]*|^\.[a-z][^\n]*|^(?i:go)\b)|`[^`]*`?|\w+|\S"""
+
+_MONGO_STRINGS = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)"""
+_MONGO_DROPS = (
+    r"\.\s*(dropDatabase|drop)\s*\(|\.\s*(deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*[,)]|\))"
+    r"|Command\s*\(\s*\{\s*(dropDatabase|drop)\s*:"
+)
+
+
+def sql_loss(text: str, dialect: str) -> str:
+    """`dialect` is "postgres", "mysql" or "standard": they differ in what is a string or a comment."""
+    created: set[str] = set()  # tables that this same text makes hold nothing of value
+    for words in _sql_statements(text, dialect):
+        if words[0] == "CREATE" and "TABLE" in words[:4] and not {"IF", "REPLACE"} & set(words[:6]):
+            created.add(_table_after(words, words.index("TABLE")))
+        elif words[:4] == ["CREATE", "OR", "REPLACE", "TABLE"]:
+            return "CREATE OR REPLACE TABLE"
+        elif words[0] not in _ONLY_NAMING or (words[0] == "EXPLAIN" and "ANALYZE" in words[:6]):
+            for index, word in enumerate(words):
+                if word in ("DROP", "TRUNCATE", "DELETE", "OVERWRITE") and (loss := _loss_at(words, index)):
+                    if "," in words or _table_after(words, index) not in created:
+                        return loss
+    return ""
+
+
+def _sql_statements(text: str, dialect: str, depth: int = 0) -> list[list[str]]:
+    """The words of each statement, in upper case. A string is one word, with its quotes."""
+    quotes = _QUOTES_AND_COMMENTS.get(dialect) or _POSTGRES_QUOTES + _QUOTES_AND_COMMENTS["standard"]
+    statements: list[list[str]] = [[]]
+    for token in re.finditer(quotes + _ENDS_AND_WORDS, text, re.DOTALL | re.MULTILINE):
+        word, words = token[0], statements[-1]
+        is_code = words[:1] == ["DO"] or words[-1:] in (["EXECUTE"], ["EXEC"], ["IMMEDIATE"])
+        if token["end"]:
+            statements.append([])
+        elif is_code and word[0] in "'$" and depth < 3:
+            body = word[1:-1] if word[0] == "'" else word[word.find("$", 1) + 1 :].rstrip("$")
+            statements += [*_sql_statements(body, dialect, depth + 1), []]
+        elif not word.startswith(("--", "/*")) and not (dialect == "mysql" and word[0] == "#"):
+            words.append(word.upper())
+    return [words for words in statements if words]
+
+
+def _loss_at(words: list[str], index: int) -> str:
+    word, following = words[index], words[index + 1] if index + 1 < len(words) else ""
+    if not following or not (following[0].isalnum() or following[0] in '_`"[$'):
+        return ""
+    if word == "DROP":
+        if following in _STORES:
+            return f"DROP {following}"
+        return "ALTER TABLE … DROP" if words[:2] == ["ALTER", "TABLE"] and following not in _HOLD_NO_DATA else ""
+    if word == "OVERWRITE":
+        return "INSERT OVERWRITE" if words[index - 1] == "INSERT" else ""
+    if index and words[0] == "SELECT":
+        return ""
+    if word == "TRUNCATE":
+        return word
+    return "DELETE of every row" if (following == "FROM" or index == 0) and not _picks_rows(words, index) else ""
+
+
+def _picks_rows(words: list[str], start: int) -> bool:
+    """Whether the DELETE at `start` has a condition, other than one that is always true."""
+    depth = 0
+    for index in range(start, min(start + 200, len(words))):
+        word = words[index]
+        depth += (word == "(") - (word == ")")
+        if depth < 0:
+            break
+        if depth == 0 and word in ("LIMIT", "TOP", "JOIN"):
+            return True
+        if depth == 0 and word == "WHERE":
+            condition = [one for one in words[index + 1 : index + 12] if one not in ("(", ")")]
+            return not (condition in (["TRUE"], ["1"]) or (condition[1:2] == ["="] and condition[:1] == condition[2:]))
+    return False
+
+
+def _table_after(words: list[str], index: int) -> str:
+    names = [word for word in words[index + 1 : index + 8] if word not in _NOT_THE_NAME]
+    return "".join(names[: 3 if names[1:2] == ["."] else 1])
+
+
+def redis_loss(words: list[str]) -> str:
+    """`words` are one command and its arguments."""
+    command = words[0].strip("'\"").upper() if words else ""
+    if command in ("FLUSHALL", "FLUSHDB"):
+        return command
+    if command == "SHUTDOWN" and "NOSAVE" in map(str.upper, words):
+        return "SHUTDOWN NOSAVE"
+    script = " ".join(words[1:])
+    empties = r"""call\s*\(\s*["'](flushall|flushdb)|["'](del|unlink)["']\s*,\s*unpack\(redis\.call\(.keys.,\s*.\*.\)"""
+    return "a script that empties the store" if command == "EVAL" and re.search(empties, script, re.IGNORECASE) else ""
+
+
+def mongo_loss(text: str) -> str:
+    found = re.search(_MONGO_DROPS, re.sub(_MONGO_STRINGS, "''", text, flags=re.DOTALL))
+    return f"{found[1] or found[2] or found[3]}()" if found else ""

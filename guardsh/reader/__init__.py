@@ -1,0 +1,1 @@
+"""Tree to parts: expansion, variables, the working directory, wrappers, feeders and redirections."""

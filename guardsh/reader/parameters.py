@@ -1,0 +1,129 @@
+"""Parameter expansion: `$name` and `${…}`."""
+
+from __future__ import annotations
+
+from guardsh.reader import variables
+from guardsh.reader.fields import QUOTED, as_text
+from guardsh.reader.state import Value, union
+from guardsh.values import ANY, EMPTY, Gap, Word, any_words, join_words, known, number, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.expansion import Expansion
+    from guardsh.reader.fields import Segment
+    from guardsh.syntax import tree
+
+_TESTS = ("-", ":-", "=", ":=", "?", ":?", "+", ":+")
+
+
+def add_parameter(expansion: Expansion, node: tree.Parameter, mode: int, segments: list[Segment]) -> None:
+    name, operator = node.name, node.operator
+    index = expansion.text(node.index) if node.index else None
+    label = f"${{{node.prefix}{name}…}}"
+    if node.prefix == "!" and operator != "*" and (index is None or index.text not in ("@", "*")):
+        name, index = _indirect(expansion, name, index)
+    elif node.prefix == "!" or operator == "bad":
+        name = ""
+    # "@" or "*" for a list of words, "" for one word.
+    listing = name if name in ("@", "*") else index.text if index and index.text in ("@", "*") else ""
+    if not name:
+        words, listing = [any_words(label)], "@"
+    elif listing:
+        words = list(expansion.variable("@" if name == "*" else name).words)
+    else:
+        words = _element(expansion, name, index)
+    if node.prefix == "#":
+        words, listing = [number(label)], ""
+    if operator in _TESTS and _add_alternative(expansion, node, name, words, mode, segments):
+        return
+    if operator and operator not in _TESTS:
+        from guardsh.reader.operators import apply_operator
+
+        words = apply_operator(expansion, node, words, bool(listing), label)
+    _add_words(expansion, words, listing or "", mode, segments)
+
+
+def _add_words(expansion: Expansion, words: list[Word], listing: str, mode: int, segments: list[Segment]) -> None:
+    expansion.walker.budget.spend(len(words))
+    if not listing:
+        segments.append((words[0] if words else EMPTY, mode))
+    elif listing == "*" and mode == QUOTED:
+        separators = expansion.separators()
+        if (separators is None and len(words) > 1) or any(word.many for word in words):
+            segments.append((unknown("$*", [part for word in words for part in word.origins]), mode))
+        else:
+            segments.append((join_words(words, (separators or "")[:1]), mode))
+    else:
+        for position, word in enumerate(words):
+            segments += [(None, mode), (word, mode)] if position else [(word, mode)]
+
+
+def _indirect(expansion: Expansion, name: str, index: Word | None) -> tuple[str, Word | None]:
+    """The variable that `${!name}` names, or "" where that is not known."""
+    reference = any("n" in value.attributes for value in expansion.walker.state.values(name))
+    words = _element(expansion, name, index)
+    if reference or not words:
+        return "", None
+    target, subscript = variables.split_subscript(words[0])
+    if target is None:
+        variables.evaluate_subscript(expansion.walker, words[0])
+    return target or "", subscript
+
+
+def _element(expansion: Expansion, name: str, index: Word | None) -> list[Word]:
+    """The one word that the parameter holds, or none where it is not set."""
+    if name == "#":
+        words = expansion.variable("@").words
+        return [number("$#") if any(word.many for word in words) else known(str(len(words)))]
+    position: int | None = 0
+    if name.isdecimal() and name.strip("0"):
+        name, position = "@", int(name[:9]) - 1
+    value = expansion.variable("0" if name.isdecimal() else name)
+    if index is not None:
+        from guardsh.reader.arithmetic import constant, evaluate
+
+        position = constant(expansion, index)
+        if "A" not in value.attributes:
+            evaluate(expansion.walker, index)
+    words = value.words
+    if position == 0 and words and "a" not in value.attributes and name != "@":
+        return [words[0].single() if words[0].splits else words[0]]
+    if position is not None and not any(word.many for word in (words if position < 0 else words[: position + 1])):
+        return [words[position]] if -len(words) <= position < len(words) else []
+    choices = [word.single() for word in words]
+    if not any(word.splits for word in words) and (position != 0 or not words):
+        choices.append(EMPTY)
+    return [expansion.one_of(choices, (name, position, index), "$" + name)]
+
+
+def _add_alternative(
+    expansion: Expansion, node: tree.Parameter, name: str, words: list[Word], mode: int, segments: list[Segment]
+) -> bool:
+    """For `${name:-word}` and its kin: adds what stands in the value's place, and says whether anything does."""
+    walker = expansion.walker
+    before = walker.state
+    # Expanded even where it is not used, since every command in the text is a part.
+    operand = expansion.segments(node.operands[0], mode) if node.operands else []
+    walker.state = walker.state.join(before, walker.budget)
+    colon, test = node.operator.startswith(":"), node.operator[-1]
+    missing: int | None = not words or (colon and len(words) == 1 and words[0].text == "")
+    if len(words) == 1 and (words[0].many or all(isinstance(piece, Gap) and piece.kind == ANY for piece in words[0].pieces)):
+        missing = expansion.choose(id(node), 2) if words[0].pieces and test != "?" else missing
+    if missing is None:
+        segments.append((unknown(f"${{{name}…}}", [*words[0].origins, *as_text(operand).origins]), mode))
+        if test == "=":
+            variables.forget(walker, name)
+        return True
+    if test == "=" and missing and name:
+        kept = walker.state.values(name)
+        variables.assign(walker, name, (Value((as_text(operand),)),), subscripted=node.index is not None)
+        if len(kept) > 1 or node.index:
+            walker.state = walker.state.with_variable(name, union(walker.state.values(name), kept))
+        operand = [(as_text(operand), mode)]
+    if test == "?" or (not missing and test != "+"):
+        return False
+    if bool(missing) != (test == "+"):
+        segments += operand
+    if mode == QUOTED and (words or test != "+"):
+        segments.append(("", QUOTED))
+    return True

@@ -1,0 +1,92 @@
+"""Command, process and arithmetic substitution."""
+
+from __future__ import annotations
+
+from guardsh.reader.flow import in_subshell
+from guardsh.reader.streams import Stream, output_of
+from guardsh.syntax import tree
+from guardsh.values import NUMBER, Gap, Word, joined, known, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.expansion import Expansion
+    from guardsh.reader.parts import Part
+    from guardsh.reader.streams import Capture
+    from guardsh.reader.walker import Walker
+
+_FIRST_DESCRIPTOR = 63
+
+
+def substitute(
+    expansion: Expansion, piece: tree.CommandSubstitution | tree.ProcessSubstitution | tree.Arithmetic | tree.Unparsed
+) -> Word:
+    walker = expansion.walker
+    if isinstance(piece, tree.Arithmetic):
+        from guardsh.reader.arithmetic import evaluate
+
+        expression = expansion.text(piece.expression)
+        negative = evaluate(walker, expression)
+        return Word((Gap(NUMBER, "$((…))", negated=negative),))
+    if isinstance(piece, tree.Unparsed):
+        expansion.add(piece.before, 0, [])
+    if id(piece) not in expansion.results:
+        span = walker.span
+        if isinstance(piece, tree.CommandSubstitution):
+            texts = _output(expansion, piece.body, substitution=True).texts()
+            expansion.results[id(piece)] = tuple(dict.fromkeys(map(_without_last_newlines, texts)))
+        elif isinstance(piece, tree.ProcessSubstitution):
+            expansion.results[id(piece)] = (_process(expansion, piece),)
+        else:
+            walker.unreadable(f"text that bash expands here is not valid: {piece.message}")
+            expansion.results[id(piece)] = (unknown("…"),)
+        walker.span = span
+    return expansion.one_of(expansion.results[id(piece)], id(piece), "$(…)")
+
+
+def _output(expansion: Expansion, body: tree.Command, *, substitution: bool) -> Capture:
+    walker = expansion.walker
+    capture = walker.capture()
+    start = walker.state.with_streams(walker.output_to(capture))
+    if substitution and "errexit" in start.options:
+        start.sure_options -= {"errexit"}
+    if isinstance(body, tree.Simple) and not body.words and not body.assignments and len(body.redirects) == 1:
+        cat = tree.Simple([], [tree.Word([tree.Text("cat", False)], "cat", body.start, body.start)], body.redirects)
+        cat.start, cat.end = body.start, body.end
+        body = cat if body.redirects[0].operator == "<" else body  # `$(<file)`
+    in_subshell(walker, start, lambda: walker.run(body))
+    expansion.feeders += capture.parts
+    return capture
+
+
+def _without_last_newlines(text: Word) -> Word:
+    if not text.suffix.endswith("\n") and "\0" not in text.shown():
+        return text
+    pieces = [piece.replace("\0", "") if isinstance(piece, str) else piece for piece in text.pieces]
+    if isinstance(pieces[-1], str):
+        pieces[-1] = pieces[-1].rstrip("\n")
+    return joined(pieces, text.many)
+
+
+def _process(expansion: Expansion, piece: tree.ProcessSubstitution) -> Word:
+    walker = expansion.walker
+    if piece.direction == "<":
+        stream = _output(expansion, piece.body, substitution=False).as_input()
+    else:
+        capture = walker.capture()
+        stream = Stream(capture=capture)
+        if expansion.readers is None:
+            read_fed(walker, piece.body, capture, [])
+        else:
+            expansion.readers.append((piece.body, capture))
+    # The same descriptor in each round of a loop, and another for each substitution.
+    descriptor = walker.descriptors.setdefault(id(piece), _FIRST_DESCRIPTOR + len(walker.descriptors))
+    walker.state = walker.state.with_streams({descriptor: (stream,)})
+    return known(f"/dev/fd/{descriptor}")
+
+
+def read_fed(walker: Walker, body: tree.Command, capture: Capture, writers: list[Part]) -> None:
+    """Reads the command of a `>(…)`. Where nothing was redirected into it, `writers` were given its name."""
+    stream = capture.as_input() if capture.parts else Stream((output_of(writers),), tuple(writers))
+    succeeded, failed = walker.state, walker.failed
+    in_subshell(walker, walker.either().with_streams({0: (stream,)}), lambda: walker.run(body))
+    walker.state, walker.failed = succeeded.with_files_of(walker.state), failed.with_files_of(walker.state)

@@ -1,0 +1,59 @@
+"""Tilde expansion."""
+
+from __future__ import annotations
+
+from guardsh.reader.expansion import with_holes
+from guardsh.syntax import tree
+from guardsh.values import NAME, Gap, Word, known, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.expansion import Expansion
+
+
+def expand_tildes(expansion: Expansion, pieces: list[tree.Piece], assignment: bool) -> list[tree.Piece]:
+    """Expands a tilde at the start; in an assignment, or a word that looks like one, also after `=` and `:`."""
+    expanded: list[tree.Piece] = []
+    for number, piece in enumerate(pieces):
+        if not isinstance(piece, tree.Text) or piece.quoted:
+            expanded.append(piece)
+            continue
+        text, starts = piece.text, [0] * (number == 0)
+        name, equals, _ = text.partition("=")
+        if number == 0 and equals and not assignment and name.removesuffix("+").isidentifier():
+            assignment, starts = True, [len(name) + 1]
+        if assignment:
+            starts += [index + 1 for index, character in enumerate(text) if character == ":"]
+        done = 0
+        for start in starts:
+            if text[start : start + 1] != "~" or start < done:
+                continue
+            user = text[start + 1 : start + 258].partition("/")[0].partition(":")[0]
+            end = start + 1 + len(user)
+            home = _folder(expansion, user) if end < len(text) or number == len(pieces) - 1 else None
+            if home is not None:
+                expanded += (tree.Text(text[done:start], False), tree.Text(with_holes(expansion.walker, home), True))
+                done = end
+        expanded.append(tree.Text(text[done:], False))
+    return expanded
+
+
+def _folder(expansion: Expansion, user: str) -> Word | None:
+    walker = expansion.walker
+    walker.budget.spend(20)
+    if user in ("+", "-"):
+        words = expansion.variable("PWD" if user == "+" else "OLDPWD").words
+        return words[0].single() if words else None
+    if user.lstrip("+-").isdecimal():
+        return unknown("~" + user)
+    if user:
+        if not user.replace("-", "").replace("_", "").replace(".", "").isalnum():
+            return None
+        # An account that is not known here may exist where the command runs.
+        return known(walker.host.home_of(user) or "/home/" + user)
+    if "HOME" in walker.state.variables or "HOME" in walker.state.inherited:
+        words = expansion.variable("HOME").words
+        if words:
+            return words[0].single()
+    home = None if walker.source.elsewhere else walker.host.home_of("")
+    return known(home) if home else Word(("/home/", Gap(NAME, "$USER")))

@@ -1,0 +1,253 @@
+"""The walk over a syntax tree, and what it carries along."""
+
+from __future__ import annotations
+
+from guardsh.reader import flow
+from guardsh.reader.parts import Part
+from guardsh.reader.streams import Capture, Stream
+from guardsh.syntax.errors import ParseError
+from guardsh.syntax.parser import statements
+from guardsh.values import Budget, PastBound, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from guardsh.host import Host
+    from guardsh.programs.catalog import Catalog
+    from guardsh.reader.paths import Path
+    from guardsh.reader.state import Function, State
+    from guardsh.syntax.tree import Command
+    from guardsh.values import Gap, Word
+
+MAX_NESTING = 100
+MAX_TOKENS = 60_000
+SCRIPT_STEPS = 150_000  # for all scripts on disk together
+
+
+class Source:
+    """Where the text being read comes from, which all of its parts inherit."""
+
+    __slots__ = ("text", "span", "lenient", "script", "elsewhere", "wrappers", "carrier", "needs_allow")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.span: tuple[int, int] | None = None  # for nested code: the place in the command's own text that runs it
+        self.lenient = False
+        self.script: Part | None = None
+        self.elsewhere = False
+        self.wrappers: tuple[str, ...] = ()
+        self.carrier: Part | None = None
+        self.needs_allow = True
+
+    def copy(self) -> Source:
+        source = Source(self.text)
+        for name in self.__slots__:
+            setattr(source, name, getattr(self, name))
+        return source
+
+
+class Jumps:
+    """The states in which `break`, `continue`, `return` or `exit` leave a stretch of code."""
+
+    __slots__ = ("out", "again")
+
+    def __init__(self) -> None:
+        self.out: list[State] = []
+        self.again: list[State] = []
+
+
+class Activation:
+    """A function, script or alias that is being read, and how things stood when it began."""
+
+    __slots__ = ("code", "arguments", "forks", "choices")
+
+    def __init__(self, code: Function | str, arguments: tuple[Word, ...], walker: Walker) -> None:
+        self.code = code
+        self.arguments = arguments
+        self.forks = walker.forks
+        self.choices = walker.branches + walker.loops
+
+
+class Process:
+    """One shell process: the command's own, a subshell, or a shell that it starts."""
+
+    __slots__ = ("exits", "loops", "calls", "traps", "trap_state")
+
+    def __init__(self) -> None:
+        self.exits = Jumps()
+        self.loops: list[Jumps] = []
+        self.calls: list[Jumps] = []
+        self.traps: list[tuple[Word, Source]] = []
+        self.trap_state: State | None = None  # every state in which a trap may run
+
+
+class Walker:
+    """After each command, `state` is the shell's state if it succeeded and `failed` the state if it did not."""
+
+    def __init__(self, text: str, state: State, host: Host, catalog: Catalog, budget: Budget) -> None:
+        self.host = host
+        self.catalog = catalog
+        self.budget = budget
+        self.state = self.failed = state
+        self.source = Source(text)
+        self.process = Process()
+        self.span = (0, 0)  # of the simple command being read
+        self.parts: list[Part] = []
+        self.links: list[tuple[Path, Path]] = []
+        self.functions: dict[int, Function] = {}  # each definition met, by its node
+        self.active: list[Activation] = []
+        self.script_budget = Budget(SCRIPT_STEPS)
+        self.volatile: set[str] = set()  # variables that a trap or a recursive call may change at any time
+        self.descriptors: dict[int, int] = {}  # of each process substitution, by its node
+        self.holes: list[Gap] = []  # gaps in nested code, which stand in its text as single characters
+        # How many of each are open.
+        self.branches = 0
+        self.conditions = 0
+        self.loops = 0
+        self.forks = 0
+        self.nesting = 0
+        self.jumps = 0  # how many were met so far
+        self._trees: dict[str, list[Command]] = {}
+        self._repeated: dict[tuple[object, ...], Part] = {}
+
+    def run(self, command: Command) -> None:
+        flow.READERS[type(command)](self, command)
+
+    def either(self) -> State:
+        """The state after the last command, however it ended."""
+        return self.state if self.failed is self.state else self.state.join(self.failed, self.budget)
+
+    def join(self, states: list[State]) -> State:
+        state = states[0]
+        for other in states[1:]:
+            state = state.join(other, self.budget)
+        return state
+
+    def settle(self, state: State) -> None:
+        self.state = self.failed = state
+
+    def run_text(self, source: Source) -> bool:
+        """Reads code in the present shell, as far as it is valid, and says whether all of it was."""
+        with self.reading(source):
+            try:
+                self.failed = self.state
+                for command in self._statements(source.text):
+                    flow.next_command(self)
+                    self.run(command)
+            except ParseError as error:
+                self.span = source.span or (error.offset, len(source.text))
+                cause = "it is past a limit" if error.past_limit else "it is not valid bash"
+                line = source.text[error.offset - error.column + 1 :].partition("\n")[0]
+                self.unreadable(f"{cause}: {error.message} (line {error.line}, column {error.column})", line[:200])
+                return False
+        return True
+
+    def reading(self, source: Source) -> _Reading:
+        """For a `with` block that reads code from another source."""
+        return _Reading(self, source)
+
+    def leniently(self, read: Callable[[], object]) -> bool:
+        """Reads code from disk on a budget of its own, and says whether that was enough."""
+        if self.budget is self.script_budget:
+            read()
+            return True
+        before, process = dict(vars(self)), self.process
+        open_counts = len(self.active), len(process.loops), len(process.calls)
+        self.budget = self.script_budget
+        try:
+            read()
+        except PastBound:
+            vars(self).update(before)
+            del self.active[open_counts[0] :], process.loops[open_counts[1] :], process.calls[open_counts[2] :]
+            return False
+        finally:
+            self.budget = before["budget"]
+        return True
+
+    def activate(self, code: Function | str, arguments: tuple[Word, ...]) -> int:
+        """Notes that `code` begins, and gives how many times it is already being read. Pop `active` when it ends."""
+        earlier = [one for one in self.active if one.code == code]
+        now = Activation(code, arguments, self)
+        if any(now.forks > one.forks and (now.arguments == one.arguments or now.choices == one.choices) for one in earlier):
+            self.notice("cmd.halt", "it starts copies of itself without end")
+        self.active.append(now)
+        return len(earlier)
+
+    def notice(self, default: str, detail: str) -> None:
+        part = self.new_part("", ())
+        part.path = known(self.source.text[slice(*self.span)] if self.source.span is None else self.source.text[:200])
+        part.noticed, part.needs_allow = ((default, detail),), False
+        self.add(part)
+
+    def _statements(self, text: str) -> Iterator[Command]:
+        # Kept, so that code which a loop evaluates has the same nodes in each round.
+        if text in self._trees:
+            yield from self._trees[text]
+            return
+        self.budget.spend(20 + len(text) // 16)
+        commands = []
+        for command in statements(text, extglob=self.nesting > 1 or "extglob" in self.state.options, max_tokens=MAX_TOKENS):
+            commands.append(command)
+            yield command
+        self._trees[text] = commands
+
+    def nested(self, text: str) -> Source:
+        source = self.source.copy()
+        source.text, source.span = text, self.span
+        return source
+
+    def capture(self) -> Capture:
+        return Capture(self.branches, self.loops, self.jumps)
+
+    def output_to(self, capture: Capture) -> dict[int, tuple[Stream, ...]]:
+        return {1: (Stream(capture=capture),)}
+
+    def new_part(self, program: str | None, words: tuple[Word, ...]) -> Part:
+        """A part as it stands here, not yet added."""
+        self.budget.spend(25 + len(words))
+        part = Part(program, self.catalog.program(program or ""), words, self.state.cwds)
+        source = self.source
+        part.span = self.span
+        if source.span is not None or source.wrappers or source.lenient:
+            part.lenient, part.script, part.elsewhere = source.lenient, source.script, source.elsewhere
+            part.wrappers, part.carrier, part.needs_allow = source.wrappers, source.carrier, source.needs_allow
+        return part
+
+    def add(self, part: Part) -> Part:
+        """Adds the part. In a loop, gives the equal one of an earlier round, so that the rounds come to an end."""
+        if part.lenient and self.state.dead:
+            return part
+        if self.loops:
+            key = (part.span, part.path, part.words, part.cwds, part.feeders, part.supplied, part.outputs, part.writes)
+            more = (part.reads, part.inputs, part.unreadable, part.lenient, part.wrappers, part.script, part.needs_allow)
+            earlier = self._repeated.setdefault((*key, *more), part)
+            if earlier is not part:
+                return earlier
+        self.parts.append(part)
+        return part
+
+    def unreadable(self, why: str, shown: str = "") -> None:
+        part = Part(None, self.catalog.program(""), (), self.state.cwds)
+        part.path, part.span, part.unreadable = known(shown), self.span, why
+        part.lenient, part.needs_allow = self.source.lenient, False
+        self.add(part)
+
+
+class _Reading:
+    __slots__ = ("walker", "source", "span")
+
+    def __init__(self, walker: Walker, source: Source) -> None:
+        self.walker = walker
+        self.source = source
+        self.span = walker.span
+
+    def __enter__(self) -> None:
+        if self.walker.nesting > MAX_NESTING:
+            raise PastBound
+        self.walker.nesting += 1
+        self.walker.source, self.source = self.source, self.walker.source
+
+    def __exit__(self, *_: object) -> None:
+        self.walker.nesting -= 1
+        self.walker.source, self.walker.span = self.source, self.span

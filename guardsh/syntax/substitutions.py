@@ -1,0 +1,135 @@
+"""Commands inside words: `$(…)`, `<(…)`, `${ …; }` and backquotes."""
+
+from __future__ import annotations
+
+from guardsh.syntax.errors import ParseError
+from guardsh.syntax.parser import read_lines, read_list
+from guardsh.syntax.scanner import END, Scanner, stop_table
+from guardsh.syntax.tree import Command, CommandSubstitution, Piece, ProcessSubstitution, Sequence, Unparsed
+
+_BACKQUOTE_STOPS = stop_table("`\\" + END)
+
+
+def read_substitution(scanner: Scanner) -> Piece:
+    """The `$(`, `$((`, `$[`, `${ `, `<(` or `>(` that begins here. It is parsed once, however often it is met."""
+    start, source = scanner.pos, scanner.source
+    known = scanner.substitutions.get(scanner.base + start)
+    if known is not None and start + known[1] < len(scanner.text):
+        piece, length, levels = known
+        scanner.descend(levels)
+        scanner.depth -= levels
+        scanner.pos += length
+        return piece
+
+    deepest_before, source.deepest = source.deepest, scanner.depth
+    scanner.descend()
+    piece = _read_new(scanner)
+    scanner.depth -= 1
+    scanner.substitutions[scanner.base + start] = (piece, scanner.pos - start, source.deepest - scanner.depth)
+    source.deepest = max(source.deepest, deepest_before)
+    return piece
+
+
+def _read_new(scanner: Scanner) -> Piece:
+    text = scanner.text
+    sign = text[scanner.pos]
+    opener = scanner.past_joins(scanner.pos + 1)
+    if text[opener] == "{":
+        return _read_in_braces(scanner, opener)
+    if text[opener] == "[" or text[scanner.past_joins(opener + 1)] == "(":
+        from guardsh.syntax.arithmetic import read_arithmetic_or_commands
+
+        return read_arithmetic_or_commands(scanner, sign, opener)
+    scanner.pos = opener + 1
+    return _substitution(sign, _read_body(scanner, ")"))
+
+
+def _substitution(sign: str, body: Command) -> Piece:
+    return CommandSubstitution(body) if sign == "$" else ProcessSubstitution(sign, body)
+
+
+def _read_body(scanner: Scanner, closing: str) -> Command:
+    """The commands up to `closing`. Here-documents that wait outside are not read at a newline inside."""
+    outside = scanner.closing, scanner.here_documents
+    scanner.closing, scanner.here_documents = closing, []
+    try:
+        body = read_list(scanner, may_be_empty=True)
+        if not scanner.take(closing):
+            raise scanner.unexpected(f"'{closing}'")
+        if scanner.here_documents:
+            from guardsh.syntax.heredocs import read_bodies_ahead
+
+            read_bodies_ahead(scanner)
+    finally:
+        scanner.closing, scanner.here_documents = outside
+    return body
+
+
+def _read_in_braces(scanner: Scanner, brace: int) -> Piece:
+    """`${ list; }` of bash 5.3. Older versions end it at the first `}`, and fail only if they come to expand it."""
+    from guardsh.syntax.brackets import IN_WORD, find_closer
+
+    depth, lines_taken = scanner.depth, scanner.lines_taken
+    scanner.pos = brace + 1
+    scanner.take("|")
+    try:
+        piece = CommandSubstitution(_read_body(scanner, "}"))
+    except ParseError as error:
+        failure = unparsed(error, [])
+        scanner.spend_rereading(len(scanner.text) - brace)
+        scanner.depth, scanner.lines_taken = depth, lines_taken
+        find_closer(scanner, brace, IN_WORD)
+        return failure
+    text = scanner.text[brace : scanner.pos - 1]
+    if any("}" in text.partition(hiding)[2] for hiding in (" #", "\t#", "\n#", ";#", "<<")):
+        return Unparsed("versions of bash disagree on where this ${ …; } ends", [piece])
+    return piece
+
+
+def skip_backquoted(scanner: Scanner, start: int) -> list[int]:
+    """Move past the backquoted text at `start`, and give the positions of its escapes."""
+    text, stops = scanner.text, scanner.mask(_BACKQUOTE_STOPS)
+    escapes = []
+    pos = stops.find(1, start + 1)
+    while text[pos] == "\\" and text[pos + 1] != END:
+        scanner.spend()
+        escapes.append(pos)
+        pos = stops.find(1, pos + 2)
+    if text[pos] != "`":
+        raise scanner.unclosed(start)
+    scanner.pos = pos + 1
+    return escapes
+
+
+def read_backquoted(scanner: Scanner, in_double_quotes: bool) -> Piece:
+    text, start = scanner.text, scanner.pos
+    escapable = '$`\\\n"' if in_double_quotes else "$`\\\n"
+    chunks = []
+    pos = start + 1
+    for backslash in skip_backquoted(scanner, start):
+        if text[backslash + 1] in escapable:
+            chunks.append(text[pos:backslash])
+            pos = backslash + (2 if text[backslash + 1] == "\n" else 1)
+    chunks.append(text[pos : scanner.pos - 1])
+    inner = scanner.rewritten("".join(chunks), start + 1)
+    inner.descend()
+    return read_deferred(inner, "$")
+
+
+def read_deferred(scanner: Scanner, sign: str) -> Piece:
+    """A substitution of all the scanner's text, which bash parses a line at a time, and only as it runs it."""
+    commands: list[Command] = []
+    whole = scanner.placed(Sequence(commands), 0, len(scanner.text) - 1)
+    try:
+        for line in read_lines(scanner):
+            commands += line
+    except ParseError as error:
+        return unparsed(error, [_substitution(sign, whole)] if commands else [])
+    return _substitution(sign, commands[0] if len(commands) == 1 else whole)
+
+
+def unparsed(error: ParseError, before: list[Piece]) -> Unparsed:
+    """The piece for a fault that bash finds only when it expands the text. A limit is no such fault."""
+    if error.past_limit:
+        raise error
+    return Unparsed(error.message, before)

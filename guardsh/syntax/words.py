@@ -1,0 +1,203 @@
+"""Words: their quotes, and where their expansions begin."""
+
+from __future__ import annotations
+
+from guardsh.syntax.scanner import END, JOIN, Scanner, stop_table
+from guardsh.syntax.tree import DoubleQuoted, Parameter, Piece, Text, Word
+
+NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+ONE_CHARACTER_PARAMETERS = "0123456789@*#?-$!"
+_EXPANDING = frozenset("{~*?[(")
+_QUOTED_STOPS = stop_table('"\\$`' + END)
+_DOCUMENT_STOPS = stop_table("\\$`" + END)
+
+
+def read_word(scanner: Scanner) -> Word:
+    """The word that begins here. It is empty if none does."""
+    start = scanner.pos
+    end = scanner.word_stops.find(1, start)
+    if scanner.text[end] in " \n;|&)\0" and end > start:
+        scanner.spend()
+        scanner.pos = end
+        text = scanner.text[start:end]
+        plain = text if _EXPANDING.isdisjoint(text) or text == "[" else None
+        return Word([Text(text, False)], plain, scanner.base + start, scanner.base + end)
+    return finish_word(scanner, [], start)
+
+
+def expect_word(scanner: Scanner) -> Word:
+    scanner.skip_blanks()
+    if not scanner.at_word():
+        raise scanner.unexpected("a word")
+    return read_word(scanner)
+
+
+def finish_word(scanner: Scanner, pieces: list[Piece], start: int, extglob: bool = False) -> Word:
+    """Read on to the end of a word that began at `start` with `pieces`."""
+    text, stops = scanner.text, scanner.word_stops
+    while True:
+        scanner.spend()
+        pos = stops.find(1, scanner.pos)
+        if pos > scanner.pos:
+            pieces.append(Text(text[scanner.pos : pos], False))
+            scanner.pos = pos
+        char = text[pos]
+        if char in "\\'\"$`" or scanner.at_process_substitution(pos):
+            read_unquoted_piece(scanner, pieces)
+        elif char == "(" and _opens_extglob(pieces) and (extglob or scanner.base + pos > scanner.source.extglob_from):
+            from guardsh.syntax.operands import read_group
+
+            pieces += read_group(scanner)
+        else:
+            return make_word(pieces, scanner.base + start, scanner.base + pos)
+
+
+def _opens_extglob(pieces: list[Piece]) -> bool:
+    last = pieces[-1] if pieces else None
+    if isinstance(last, Parameter):
+        return last.name in ("?", "*", "@", "!")
+    return isinstance(last, Text) and not last.quoted and last.text[-1] in "?*+@!"
+
+
+def make_word(pieces: list[Piece], start: int, end: int) -> Word:
+    pieces = merged(pieces)
+    if len(pieces) == 1:
+        only = pieces[0]
+        if isinstance(only, Text) and not only.quoted and (_EXPANDING.isdisjoint(only.text) or only.text == "["):
+            return Word(pieces, only.text, start, end)
+    return Word(pieces, None, start, end)
+
+
+def merged(pieces: list[Piece]) -> list[Piece]:
+    """The same pieces, with each run of Text that is quoted alike as one."""
+    if len(pieces) < 2:
+        return pieces
+    result: list[Piece] = []
+    run: list[str] = []
+    quoted = False
+    for piece in pieces:
+        if run and not (isinstance(piece, Text) and piece.quoted == quoted):
+            result.append(Text("".join(run), quoted))
+            run = []
+        if isinstance(piece, Text):
+            run.append(piece.text)
+            quoted = piece.quoted
+        else:
+            result.append(piece)
+    if run:
+        result.append(Text("".join(run), quoted))
+    return result
+
+
+def read_unquoted_piece(scanner: Scanner, pieces: list[Piece]) -> None:
+    """Add the escape, quoted string or expansion that begins here, outside any quotes."""
+    text, pos = scanner.text, scanner.pos
+    char = text[pos]
+    if char == "'":
+        end = text.find("'", pos + 1)
+        if end < 0:
+            raise scanner.unclosed(pos)
+        pieces.append(Text(text[pos + 1 : end], True))
+        scanner.pos = end + 1
+    elif char == '"' or (char == "$" and scanner.take('$"')):
+        scanner.pos = pos if char == '"' else scanner.pos - 1
+        pieces.append(read_double_quoted(scanner))
+    elif char == "\\":
+        escaped = text[pos + 1]
+        scanner.pos += 1 if escaped == END else 2
+        if escaped != "\n":
+            pieces.append(Text(char if escaped == END else escaped, True))
+    elif char == "$" and scanner.take("$'"):
+        from guardsh.syntax.ansi_c import read_ansi_c
+
+        pieces.append(Text(read_ansi_c(scanner), True))
+    elif char == "$":
+        pieces.append(read_dollar(scanner, quoted=False) or Text("$", False))
+    else:
+        from guardsh.syntax.substitutions import read_backquoted, read_substitution
+
+        pieces.append(read_backquoted(scanner, in_double_quotes=False) if char == "`" else read_substitution(scanner))
+
+
+def read_double_quoted(scanner: Scanner) -> DoubleQuoted:
+    start = scanner.pos
+    scanner.pos += 1
+    pieces: list[Piece] = []
+    read_quoted_pieces(scanner, pieces, in_double_quotes=True)
+    if scanner.text[scanner.pos] == END:
+        raise scanner.unclosed(start)
+    scanner.pos += 1
+    return DoubleQuoted(merged(pieces))
+
+
+def read_quoted_pieces(scanner: Scanner, pieces: list[Piece], in_double_quotes: bool) -> None:
+    """Add all up to the closing double quote or, in a here-document, up to the end."""
+    text = scanner.text
+    stops = scanner.mask(_QUOTED_STOPS if in_double_quotes else _DOCUMENT_STOPS)
+    escapable = '$`\\\n"' if in_double_quotes else "$`\\\n"
+    while True:
+        pos = stops.find(1, scanner.pos)
+        while text[pos] == "\\" and text[pos + 1] not in escapable:
+            pos = stops.find(1, pos + 1)
+        if pos > scanner.pos:
+            pieces.append(Text(text[scanner.pos : pos], True))
+            scanner.pos = pos
+        char = text[pos]
+        if char in '"\0':
+            return
+        scanner.spend()
+        if char == "\\":
+            scanner.pos += 2
+            if text[pos + 1] != "\n":
+                pieces.append(Text(text[pos + 1], True))
+        elif char == "$":
+            pieces.append(read_dollar(scanner, quoted=True) or Text("$", True))
+        else:
+            from guardsh.syntax.substitutions import read_backquoted
+
+            pieces.append(read_backquoted(scanner, in_double_quotes))
+
+
+def read_dollar(scanner: Scanner, quoted: bool) -> Piece | None:
+    """The expansion that this `$` begins. None, with the `$` taken, if it begins none."""
+    pos = scanner.past_joins(scanner.pos + 1)
+    char = scanner.text[pos]
+    if char in ONE_CHARACTER_PARAMETERS:
+        scanner.pos = pos + 1
+        return Parameter(char)
+    if char in NAME_CHARACTERS:
+        scanner.pos = pos
+        return Parameter(read_name(scanner))
+    if char == "{":
+        scanner.pos, start = pos + 1, scanner.pos
+        name = read_name(scanner)
+        if (name.isidentifier() or name.isdigit()) and scanner.take("}"):
+            return Parameter(name)
+        from guardsh.syntax.parameters import read_braced
+
+        scanner.pos = start
+        return read_braced(scanner, quoted)
+    if char in "([":
+        from guardsh.syntax.substitutions import read_substitution
+
+        return read_substitution(scanner)
+    scanner.pos += 1
+    return None
+
+
+def read_name(scanner: Scanner, characters: str = NAME_CHARACTERS) -> str:
+    """The run of these characters that begins here; it may be empty."""
+    text = scanner.text
+    start = pos = scanner.pos
+    while True:
+        while text[pos] in characters:
+            pos += 1
+        if not text.startswith(JOIN, pos):
+            scanner.pos = pos
+            return text[start:pos].replace(JOIN, "")
+        pos += 2
+
+
+def written(scanner: Scanner, word: Word) -> str:
+    """A word as it stands in the text, for the places where bash neither expands it nor removes its quotes."""
+    return scanner.text[word.start - scanner.base : word.end - scanner.base].replace(JOIN, "")
