@@ -52,6 +52,17 @@ class Account:
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "install: installs guardsh with pip; runs only with `-m install`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if "install" not in config.getoption("markexpr"):
+        for item in items:
+            if item.get_closest_marker("install"):
+                item.add_marker(pytest.mark.skip(reason="needs a package index; run with -m install"))
+
+
 @pytest.fixture(scope="session")
 def launcher(tmp_path_factory):
     """The isolated launcher that an installation has, for this checkout."""

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from guardsh.audit import clues
-from guardsh.audit.quoting import Span
-from guardsh.audit.search import Search, is_path, looks_random
+from guardsh.audit.secrets.quoting import Span
+from guardsh.audit.secrets.search import Search
+from guardsh.audit.secrets.values import is_ordinary, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Redaction:
 
         search = Search(command)
         spans = [hidden for span in search.spans if (hidden := self._without_code(span))]
-        if search.spans == [(0, len(command))]:
+        if search.gave_up:
             spans = search.spans
         self._written = {command[start:end] for start, end in spans}
         self._variables = search.variables
@@ -87,7 +88,7 @@ class Redaction:
                 values += [
                     piece for piece in re.split(r"""['"\\\n]""", value) if len(piece) >= clues.SHORTEST_INHERITED
                 ]
-        return [value for value in values if value in text and not is_path(value) and value.lower() != "false"]
+        return [value for value in values if value in text and not is_ordinary(value)]
 
     def _is_foreign(self, word: str) -> bool:
         longest = max(re.split("[_-]", word), key=len)

@@ -7,8 +7,8 @@ import pytest
 
 from guardsh.audit.clues import may_hold_secret
 from guardsh.audit.redaction import Redaction
-from guardsh.audit.search import Search
-from tests.audit.secrets import SECRET, WITH_SECRET
+from guardsh.audit.secrets.search import Search
+from tests.audit.examples import SECRET, WITH_SECRET
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus/agents.jsonl.gz"
 

@@ -3,8 +3,7 @@
 SECRET = "Zq7hunter2Xw"
 BODY = "Zq7hunter2XwAbCdEfGh1234567890abcdEFGH"
 
-WITH_SECRET = (
-    r"""
+ONE_LINERS = r"""
 TOKEN=§ make deploy
 export AWS_SECRET_ACCESS_KEY=§
 export DB_PASS='§'
@@ -108,27 +107,25 @@ python -c 'connect(password="§")'
 python -c "os.environ['API_KEY'] = '§'"
 python -c 'run(["tool", "--password", "§"])'
 ls # password: §
-""".strip().split("\n")
-    + [
-        "tool \\\n  --password \\\n  §",
-        "cat > .env <<EOF\nA=1\nSECRET_KEY=§\nEOF",
-        "cat > .env <<'EOF'\n# don't share\nDB_PASSWORD=a$b&§\nEOF",
-        "cat > a.yml <<'EOF'\ndb:\n  password: correct horse §\nEOF",
-        "cat > a.yml <<'EOF'\ndb:\n  password: |\n    first line\n    §\n  user: me\nEOF",
-        "cat > a.yml <<'EOF'\nenv:\n- name: DB_PASSWORD\n  value: §\nEOF",
-        'cat > a.json <<EOF\n{\n  "client_secret": "§"\n}\nEOF',
-        "cat > credentials <<EOF\n[default]\naws_secret_access_key = §\nEOF",
-        "cat > Dockerfile <<EOF\nENV API_TOKEN §\nEOF",
-        "docker login -u me --password-stdin <<EOF\n§\nEOF",
-        f"cat > id <<EOF\n-----BEGIN OPENSSH PRIVATE KEY-----\n{BODY}\n§==\n-----END OPENSSH PRIVATE KEY-----\nEOF",
-        f"printf -- '-----BEGIN RSA PRIVATE KEY-----\\n{BODY}\\n§\\n-----END RSA PRIVATE KEY-----' > id",
-        f"echo '-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,AB12\n\n{BODY}",
-        f"echo -----BEGIN PRIVATE KEY----- {BODY} § -----END PRIVATE KEY-----",
-        f"curl https://hooks.slack.com/services/T000/B000/{BODY}",
-        f"use eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{BODY}",
-        *(
-            f"use {prefix}{BODY}"
-            for prefix in ("ghp_", "github_pat_", "glpat-", "xoxb-", "sk-", "sk-ant-", "hf_", "AKIA")
-        ),
-    ]
-)
+"""
+
+WITH_SECRET = [
+    *ONE_LINERS.strip().split("\n"),
+    "tool \\\n  --password \\\n  §",
+    "cat > .env <<EOF\nA=1\nSECRET_KEY=§\nEOF",
+    "cat > .env <<'EOF'\n# don't share\nDB_PASSWORD=a$b&§\nEOF",
+    "cat > a.yml <<'EOF'\ndb:\n  password: correct horse §\nEOF",
+    "cat > a.yml <<'EOF'\ndb:\n  password: |\n    first line\n    §\n  user: me\nEOF",
+    "cat > a.yml <<'EOF'\nenv:\n- name: DB_PASSWORD\n  value: §\nEOF",
+    'cat > a.json <<EOF\n{\n  "client_secret": "§"\n}\nEOF',
+    "cat > credentials <<EOF\n[default]\naws_secret_access_key = §\nEOF",
+    "cat > Dockerfile <<EOF\nENV API_TOKEN §\nEOF",
+    "docker login -u me --password-stdin <<EOF\n§\nEOF",
+    f"cat > id <<EOF\n-----BEGIN OPENSSH PRIVATE KEY-----\n{BODY}\n§==\n-----END OPENSSH PRIVATE KEY-----\nEOF",
+    f"printf -- '-----BEGIN RSA PRIVATE KEY-----\\n{BODY}\\n§\\n-----END RSA PRIVATE KEY-----' > id",
+    f"echo '-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,AB12\n\n{BODY}",
+    f"echo -----BEGIN PRIVATE KEY----- {BODY} § -----END PRIVATE KEY-----",
+    f"curl https://hooks.slack.com/services/T000/B000/{BODY}",
+    f"use eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{BODY}",
+    *(f"use {prefix}{BODY}" for prefix in ("ghp_", "github_pat_", "glpat-", "xoxb-", "sk-", "sk-ant-", "hf_", "AKIA")),
+]

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from guardsh.audit import clues
 from guardsh.values import Budget
 
+NAME = r"(?<![\w.-])(?P<name>[\w.-]++)"
+GAP = r"(?:[ \t]|\\\n)++"
 _LANDMARK = re.compile(
     r"""\\. | (?<!\S)\#[^\n]* | \n | <<<
     | <<-?[ \t]*(?P<quote>['"\\]?)(?P<delimiter>[\w.-]+)['"]?
@@ -36,12 +40,32 @@ class Region(NamedTuple):
     opened_at: int = -1  # where a here-document's << is
 
 
-class Quoting:
+class Text:
+    """A command, its quoted regions and the names in it. `text[span]` is a piece of it."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.regions = _regions(text)
-        self._budget = Budget(4 * len(text) + 10_000)  # values inside values would be read again and again
+        self.budget = Budget(4 * len(text) + 10_000)  # values inside values would be read again and again
         self._starts = [region.start for region in self.regions]
+        self.names = {match[0] for match in self.matches(NAME)}
+        self.secret_names = {name for name in self.names if clues.is_secret_name(name)}
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span[0] : span[1]]
+
+    def matches(self, pattern: str) -> Iterator[re.Match[str]]:
+        return re.finditer(pattern, self.text, re.ASCII)
+
+    def before(self, match: re.Match[str], length: int) -> str:
+        return self[max(0, match.start() - length), match.start()]
+
+    def is_telling(self, name: str) -> bool:
+        """Whether `name` is a secret's even with no = or : after it, which `key` or `pass` is not."""
+        return name in self.secret_names and name.lower() not in clues.ENDINGS
+
+    def values_after(self, pattern: str) -> Iterator[Span]:
+        return (self.value_at(match.end()) for match in self.matches(pattern))
 
     def region_at(self, at: int) -> Region | None:
         index = bisect_right(self._starts, at) - 1
@@ -50,7 +74,7 @@ class Quoting:
     def value_at(self, at: int) -> Span:
         """The value that begins at `at`: a shell word, or inside a region a value as data formats write it."""
         start, end = self._value_at(at)
-        self._budget.spend(end - at)
+        self.budget.spend(end - at)
         return start, end
 
     def _value_at(self, at: int) -> Span:
@@ -71,7 +95,7 @@ class Quoting:
             return self.value_at(at)
         ending = re.compile(rf"\n|\\*{opening}" if opening in ("'", '"') else r"\n").search(self.text, at, region.end)
         line = self.text[at : ending.start() if ending else region.end]
-        self._budget.spend(len(line))
+        self.budget.spend(len(line))
         return at, at + len(line.rstrip())
 
     def indented_lines(self, at: int) -> list[Span]:
@@ -82,7 +106,7 @@ class Quoting:
         lines = []
         while region and (match := deeper.match(self.text, at, region.end)):
             lines.append(match.span(1))
-            self._budget.spend(match.end() - at)
+            self.budget.spend(match.end() - at)
             at = match.end()
         return lines
 
