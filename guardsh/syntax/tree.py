@@ -34,16 +34,17 @@ class Parameter:
     quoted only by quotes of its own, not by double quotes around the whole expansion.
     """
 
-    __slots__ = ("name", "prefix", "index", "operator", "operands")
+    __slots__ = ("name", "prefix", "index", "operator", "operands", "bare")
 
     def __init__(
-        self, name: str, prefix: str = "", index: Word | None = None, operator: str = "", operands: tuple[Word, ...] = ()
+        self, name: str, prefix: str = "", index: Word | None = None, operator: str = "", operands: tuple[Word, ...] = (), bare: bool = False,
     ) -> None:
         self.name = name
         self.prefix = prefix
         self.index = index
         self.operator = operator
         self.operands = operands
+        self.bare = bare  # a name without braces, which brace expansion may make longer
 
 
 class CommandSubstitution:

@@ -167,7 +167,7 @@ def read_dollar(scanner: Scanner, quoted: bool) -> Piece | None:
         return Parameter(char)
     if char in NAME_CHARACTERS:
         scanner.pos = pos
-        return Parameter(read_name(scanner))
+        return Parameter(read_name(scanner), bare=True)
     if char == "{":
         scanner.pos, start = pos + 1, scanner.pos
         name = read_name(scanner)
