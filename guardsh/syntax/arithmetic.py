@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from guardsh.syntax.brackets import IN_ARITHMETIC, find_closer
 from guardsh.syntax.operands import read_operand
-from guardsh.syntax.scanner import Scanner
+from guardsh.syntax.scanner import Scanner, stop_table
 from guardsh.syntax.substitutions import read_deferred
-from guardsh.syntax.tree import Arithmetic, Piece, Text, Word
+from guardsh.syntax.tree import Arithmetic, Piece, Text, Unparsed, Word
 from guardsh.syntax.words import make_word
+
+_BALANCE_STOPS = stop_table("()'\"\\")
 
 
 def read_arithmetic_or_commands(scanner: Scanner, sign: str, opener: int) -> Piece:
@@ -15,12 +17,34 @@ def read_arithmetic_or_commands(scanner: Scanner, sign: str, opener: int) -> Pie
     closer = find_closer(scanner, opener, IN_ARITHMETIC)
     if scanner.text[opener] == "[":
         return Arithmetic(_read_expression(scanner, opener + 1, closer))
-    if sign == "$":
-        scanner.pos = opener
-        if (expression := read_double_parentheses(scanner)) is not None:
-            return Arithmetic(expression)
-        scanner.pos = closer + 1
-    return read_deferred(scanner.part(opener + 1, closer), sign)
+    scanner.pos = opener
+    expression = read_double_parentheses(scanner) if sign == "$" else None
+    scanner.pos = closer + 1
+    inner = scanner.part(opener + 1, closer)
+    if expression is None:
+        return read_deferred(inner, sign)
+    if _may_look_unbalanced(inner):
+        return Unparsed("bash may run this arithmetic as commands", [read_deferred(inner, sign)])
+    return Arithmetic(expression)
+
+
+def _may_look_unbalanced(scanner: Scanner) -> bool:
+    """Bash checks `$((…))` again when it expands it, and then counts the parentheses in nested commands too."""
+    text, stops = scanner.text, scanner.mask(_BALANCE_STOPS)
+    if "`" not in text and "$" not in text:
+        return False
+    if "esac" in text:  # by then its patterns have lost any opening parenthesis
+        return True
+    depth = 0
+    pos = stops.find(1, text.index("(") + 1)
+    while depth >= 0 and pos >= 0:
+        scanner.spend()
+        char = text[pos]
+        depth += (char == "(") - (char == ")")
+        if char in "'\"":
+            pos = max(pos, text.find(char, pos + 1))
+        pos = stops.find(1, pos + 1 + (char == "\\"))
+    return depth >= 0 or pos >= 0
 
 
 def read_double_parentheses(scanner: Scanner) -> Word | None:
@@ -33,6 +57,20 @@ def read_double_parentheses(scanner: Scanner) -> Word | None:
             return _read_expression(scanner, opener + 1, closer)
     scanner.pos = start
     return None
+
+
+def read_arithmetic_command(scanner: Scanner) -> Word | None:
+    """As `read_double_parentheses`, at the start of a command."""
+    expression = read_double_parentheses(scanner)
+    if expression is None:
+        # Bash puts the text back to read it as subshells, and then runs a here-document's lines as commands.
+        start = scanner.pos
+        closer = find_closer(scanner, scanner.past_joins(start + 1), IN_ARITHMETIC)
+        scanner.pos = start
+        newline = scanner.text.rfind("\n", start, closer)
+        if newline >= 0 and (scanner.here_documents or "<<" in scanner.text[start:newline].replace("<<<", "")):
+            raise scanner.error("a here-document inside (( needs a space between those parentheses")
+    return expression
 
 
 def _read_expression(scanner: Scanner, start: int, end: int) -> Word:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.scanner import Scanner
 from guardsh.syntax.tree import Assignment, Piece, Text, Word
-from guardsh.syntax.words import finish_word, make_word, read_name, read_word, written
+from guardsh.syntax.words import finish_word, make_word, read_name, read_word
 
 
 def read_subscripted_word(scanner: Scanner) -> Word:
@@ -70,7 +70,7 @@ def read_array(scanner: Scanner, word: Word, assignment: Assignment) -> Word:
     if not isinstance(assignment.value, Word) or assignment.value.pieces or not scanner.take("("):
         return word
     opener = scanner.pos - 1
-    elements = []
+    elements: list[tuple[Word | None, Word]] = []
     pieces: list[Piece] = [Text("(", True)]
     while scanner.skip_newlines() != ")":
         if not scanner.at_word():
@@ -81,10 +81,10 @@ def read_array(scanner: Scanner, word: Word, assignment: Assignment) -> Word:
         elements.append(_key_and_value(scanner, element) if keyed else (None, element))
     scanner.pos += 1
     pieces.append(Text(")", True))
-    closed = scanner.base + scanner.pos
+    closed = scanner.pos
     value = finish_word(scanner, pieces, opener)
     # With more text after the `)`, the value is a string after all.
-    assignment.value = value if written(scanner, Word([], None, closed, value.end)) else elements
+    assignment.value = value if scanner.pos > scanner.past_joins(closed) else elements
     return make_word(word.pieces + value.pieces, word.start, value.end)
 
 

@@ -72,9 +72,9 @@ def _read_construct(scanner: Scanner, opening: str) -> Command:
 def _read_arithmetic(scanner: Scanner) -> Word | None:
     if scanner.text[scanner.pos] != "(" or scanner.text[scanner.past_joins(scanner.pos + 1)] != "(":
         return None
-    from guardsh.syntax.arithmetic import read_double_parentheses
+    from guardsh.syntax.arithmetic import read_arithmetic_command
 
-    return read_double_parentheses(scanner)
+    return read_arithmetic_command(scanner)
 
 
 def _read_group(scanner: Scanner) -> Command:

@@ -121,7 +121,7 @@ def _take_by_lines(scanner: Scanner, document: HereDocument) -> tuple[str, int]:
 
 
 def _take_line(scanner: Scanner, joining: bool) -> str:
-    chunks = []
+    chunks: list[str] = []
     while True:
         scanner.spend()
         end = min(scanner.line_end(scanner.pos) + 1, len(scanner.text) - 1)

@@ -15,8 +15,11 @@ from guardsh.syntax.words import make_word, read_dollar, read_double_quoted, rea
 _STOPS = stop_table("\\'\"`$<>/:" + END)
 
 
-def read_operand(scanner: Scanner, quoted: bool, until: str = END) -> Word:
-    """All up to the character `until`, or the end. Where `quoted`, single quotes hide no expansion."""
+def read_operand(scanner: Scanner, quoted: bool, until: str = END, decodes_first: bool = False) -> Word:
+    """All up to the character `until`, or the end.
+
+    Where `quoted`, single quotes hide no expansion. There and where `decodes_first`, nor does `$'…'`.
+    """
     text, stops, start = scanner.text, scanner.mask(_STOPS), scanner.pos
     pieces: list[Piece] = []
     try:
@@ -29,7 +32,9 @@ def read_operand(scanner: Scanner, quoted: bool, until: str = END) -> Word:
             char = text[pos]
             if char in (END, until):
                 break
-            if quoted and char in '\\"`$':
+            if (quoted or decodes_first) and scanner.take("$'"):
+                pieces.append(_read_decoded(scanner, pos))
+            elif quoted and char in '\\"`$':
                 _read_quoted_piece(scanner, pieces)
             elif not quoted and (char in "\\'\"`$" or scanner.at_process_substitution(pos)):
                 read_unquoted_piece(scanner, pieces)
@@ -56,19 +61,20 @@ def _read_quoted_piece(scanner: Scanner, pieces: list[Piece]) -> None:
         pieces.append(read_backquoted(scanner, in_double_quotes=False))
     elif char == '"' or scanner.take('$"'):
         scanner.pos = pos if char == '"' else scanner.pos - 1
-        pieces.append(read_double_quoted(scanner))
-    elif scanner.take("$'"):
-        pieces.append(_read_decoded(scanner, pos))
+        piece: Piece = read_double_quoted(scanner)
+        if text.find("`", pos, scanner.pos) >= 0 and text.find('\\"', pos, scanner.pos) >= 0:
+            piece = Unparsed("an escaped quote near backquotes in nested double quotes is ambiguous", [piece])
+        pieces.append(piece)
     else:
         pieces.append(read_dollar(scanner, quoted=True) or Text("$", False))
 
 
 def _read_decoded(scanner: Scanner, start: int) -> Piece:
-    """A `$'…'` in quoted text: bash decodes it first, and then expands the result along with what is around it."""
+    """A `$'…'` that bash may decode first, and then expand along with what is around it."""
     from guardsh.syntax.ansi_c import read_ansi_c
 
     decoded = read_ansi_c(scanner)
-    if not any(char in decoded for char in "$`\\\"'}"):
+    if not any(char in decoded for char in "$`\\\"'}(<>"):
         return Text(decoded, True)
     inner = scanner.rewritten(decoded[: scanner.pos - start], start)
     inner.descend()
@@ -76,13 +82,22 @@ def _read_decoded(scanner: Scanner, start: int) -> Piece:
 
 
 def read_quoted_default(scanner: Scanner) -> Word:
-    """The word of `"${name:-word}"` and its kin. Bash drops its double quotes first, which can join a `$` to a `(`."""
+    """The word of `"${name:-word}"` and its kin."""
     text = scanner.text[scanner.pos :].replace(JOIN, "")
     word = read_operand(scanner, quoted=True)
+    # Bash drops the word's double quotes before it expands it, which can join a `$` to a `(`.
     bare = text.replace('"', "").replace("\\", "")
     if any(bare.count(opening) > text.count(opening) for opening in ("$(", "${", "$[")):
-        return Word([Unparsed("quotes split the start of an expansion", word.pieces)], None, word.start, word.end)
+        return _in_doubt(word, "quotes split the start of an expansion")
+    # In POSIX mode single quotes do not hide a brace here, so a double quote after that ends the string.
+    hides_brace = any(isinstance(piece, Text) and not piece.quoted and "}" in piece.text for piece in word.pieces)
+    if hides_brace and '"' in text.partition("}")[2]:
+        return _in_doubt(word, "where this expansion ends depends on POSIX mode")
     return word
+
+
+def _in_doubt(word: Word, message: str) -> Word:
+    return Word([Unparsed(message, word.pieces)], None, word.start, word.end)
 
 
 def read_subscript(scanner: Scanner, start: int, end: int) -> Word:

@@ -79,7 +79,7 @@ def _read_operands(scanner: Scanner, operator: str, quoted: bool) -> tuple[Word,
         return _read_pattern_and_replacement(scanner, operator)
     if quoted and operator[-1] in "-=+":
         return (read_quoted_default(scanner),)
-    return (read_operand(scanner, quoted=False),)
+    return (read_operand(scanner, quoted=False, decodes_first=operator[-1] in "-=+?~"),)
 
 
 def _read_pattern_and_replacement(scanner: Scanner, operator: str) -> tuple[Word, ...]:

@@ -1,7 +1,7 @@
 """The parser's entry points, and the grammar of lists and pipelines.
 
 Every entry point raises `ParseError`. `max_tokens` bounds the words, quotes, expansions and lines that are read.
-Extglob groups are read after the text mentions `extglob`, or everywhere if `extglob` is true.
+`extglob` is the shell option: without it a pattern group outside `[[ ]]` is a syntax error, as for `bash -n`.
 """
 
 from __future__ import annotations

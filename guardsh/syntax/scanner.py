@@ -33,12 +33,11 @@ _WORD_STOPS = stop_table(WORD_ENDS + "\\'\"$`")
 class Source:
     """What all scanners of one input share."""
 
-    __slots__ = ("text", "extglob_from", "tokens_left", "rereading_left", "deepest")
+    __slots__ = ("text", "extglob", "tokens_left", "rereading_left", "deepest")
 
     def __init__(self, text: str, extglob: bool, max_tokens: int | None) -> None:
         self.text = text
-        mention = 0 if extglob else text.find("extglob")
-        self.extglob_from = mention if mention >= 0 else len(text)
+        self.extglob = extglob
         # These two keep the work linear in the text, however its constructs nest.
         self.tokens_left = 20 * len(text) + 10_000 if max_tokens is None else max_tokens
         self.rereading_left = 20 * len(text) + 5_000_000
@@ -46,7 +45,7 @@ class Source:
 
 
 class Scanner:
-    """Reads the whole input, or a part that bash reads a second time. `base` turns `pos` into an offset of the input."""
+    """Reads the whole input, or a part that bash reads a second time. `base + pos` is an offset of the input."""
 
     __slots__ = (
         "source",

@@ -20,7 +20,8 @@ def read_simple(scanner: Scanner) -> Simple:
     words = command.words
     start = end = scanner.pos
     at_front = True  # where subscripts may hold blanks, and arrays may be written
-    program: str | None = None
+    program: str | None = None  # past any `command` or `builtin`
+    redirects_ahead = 0  # of the program; after a later one it takes no more arrays
     while (char := scanner.skip_blanks()) not in "\n;|()\0":
         if char in "<>&" and not scanner.at_process_substitution(scanner.pos):
             if not _read_redirect(scanner, None, command.redirects, at_front and not command.assignments):
@@ -34,9 +35,10 @@ def read_simple(scanner: Scanner) -> Simple:
             elif words or not _take_assignment(scanner, word, command.assignments, at_front):
                 at_front = False
                 if program in _TAKING_ARRAYS:
-                    word = _as_declaration(scanner, word, program in _DECLARING)
+                    arrays = program == words[0].plain and len(command.redirects) == redirects_ahead
+                    word = _as_declaration(scanner, word, program in _DECLARING, arrays)
                 elif not words or (program in ("command", "builtin") and word.plain not in ("-p", "--")):
-                    program = word.plain
+                    program, redirects_ahead = word.plain, len(command.redirects)
                 words.append(word)
         end = scanner.pos
     return scanner.placed(command, start, end)
@@ -65,12 +67,12 @@ def _take_assignment(scanner: Scanner, word: Word, assignments: list[Assignment]
     return True
 
 
-def _as_declaration(scanner: Scanner, word: Word, declaring: bool) -> Word:
+def _as_declaration(scanner: Scanner, word: Word, declaring: bool, arrays: bool) -> Word:
     from guardsh.syntax.assignments import as_assignment, read_array
 
     assignment = as_assignment(scanner, word)
     if assignment is not None:
-        word = read_array(scanner, word, assignment)
+        word = read_array(scanner, word, assignment) if arrays else word
         word.assignment = assignment if declaring else None
     return word
 

@@ -37,7 +37,13 @@ class Parameter:
     __slots__ = ("name", "prefix", "index", "operator", "operands", "bare")
 
     def __init__(
-        self, name: str, prefix: str = "", index: Word | None = None, operator: str = "", operands: tuple[Word, ...] = (), bare: bool = False,
+        self,
+        name: str,
+        prefix: str = "",
+        index: Word | None = None,
+        operator: str = "",
+        operands: tuple[Word, ...] = (),
+        bare: bool = False,
     ) -> None:
         self.name = name
         self.prefix = prefix

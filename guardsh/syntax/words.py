@@ -44,7 +44,7 @@ def finish_word(scanner: Scanner, pieces: list[Piece], start: int, extglob: bool
         char = text[pos]
         if char in "\\'\"$`" or scanner.at_process_substitution(pos):
             read_unquoted_piece(scanner, pieces)
-        elif char == "(" and _opens_extglob(pieces) and (extglob or scanner.base + pos > scanner.source.extglob_from):
+        elif char == "(" and _opens_extglob(pieces) and (extglob or scanner.source.extglob):
             from guardsh.syntax.operands import read_group
 
             pieces += read_group(scanner)
