@@ -90,11 +90,13 @@ def _take_whole(scanner: Scanner, document: HereDocument) -> tuple[str, int] | N
     text, start, delimiter = scanner.text, scanner.pos, document.delimiter
     if document.strip_tabs or "\n" in delimiter:
         return None
-    end = text.find("\n" + delimiter, start - 1) + 1
-    after = end + len(delimiter)
+    end = text.find(f"\n{delimiter}\n", start - 1) + 1 or text.find(f"\n{delimiter}{END}", start - 1) + 1
     scanner.spend_rereading((end or len(text)) - start)
-    if not end or text[after] not in "\n\0" or (not document.quoted and text.find(JOIN, start, end) >= 0):
+    if not end or (not document.quoted and text.find(JOIN, start, end) >= 0):
         return None
+    if scanner.closing and text.find(f"\n{delimiter}", start - 1, end - 1) >= 0:
+        return None
+    after = end + len(delimiter)
     scanner.pos = after + (text[after] == "\n")
     return text[start:end], end
 

@@ -111,5 +111,4 @@ def read_group(scanner: Scanner, nested: str = IN_PATTERN) -> list[Piece]:
     """The bracket here and all up to its partner, as part of a word in which blanks and operators are plain text."""
     start = scanner.pos
     inner = scanner.part(start, find_closer(scanner, start, nested) + 1)
-    inner.descend()
     return read_operand(inner, quoted=False).pieces

@@ -24,13 +24,13 @@ def read_simple(scanner: Scanner) -> Simple:
     redirects_ahead = 0  # of the program; after a later one it takes no more arrays
     while (char := scanner.skip_blanks()) not in "\n;|()\0":
         if char in "<>&" and not scanner.at_process_substitution(scanner.pos):
-            if not _read_redirect(scanner, None, command.redirects, at_front and not command.assignments):
+            if not _read_redirect(scanner, None, command.redirects):
                 break
             at_front = at_front and not command.assignments
         else:
             word = _read_front_word(scanner) if at_front else read_word(scanner)
             if text[scanner.pos] in "<>" and _is_descriptor(scanner, word):
-                _read_redirect(scanner, word, command.redirects, at_front and not command.assignments)
+                _read_redirect(scanner, word, command.redirects)
                 at_front = at_front and not command.assignments
             elif words or not _take_assignment(scanner, word, command.assignments, at_front):
                 at_front = False
@@ -106,14 +106,14 @@ def _is_descriptor(scanner: Scanner, word: Word) -> bool:
     return name.isascii() and name.isidentifier() and (not bracket or (len(rest) > 1 and rest[-1] == "]"))
 
 
-def _read_redirect(scanner: Scanner, before: Word | None, redirects: list[Redirect], at_front: bool = False) -> bool:
+def _read_redirect(scanner: Scanner, before: Word | None, redirects: list[Redirect]) -> bool:
     """Add the redirection whose operator is next, if one is. `before` is its descriptor."""
     for operator in _OPERATORS.get(scanner.text[scanner.pos], ()):
         if scanner.take(operator):
             break
     else:
         return False
-    target = _read_target(scanner, operator, at_front and bool(redirects))
+    target = _read_target(scanner, operator)
     if operator in ("<<", "<<-"):
         from guardsh.syntax.heredocs import announce
 
@@ -130,13 +130,13 @@ def _read_redirect(scanner: Scanner, before: Word | None, redirects: list[Redire
     return True
 
 
-def _read_target(scanner: Scanner, operator: str, subscripts: bool) -> Word:
+def _read_target(scanner: Scanner, operator: str) -> Word:
     duplicating = operator in ("<&", ">&")
     if scanner.skip_blanks() == "-" and duplicating:
         # This dash is a token of its own: `>&-word` closes the descriptor and runs `word`.
         scanner.pos += 1
         return Word([Text("-", False)], "-", scanner.base + scanner.pos - 1, scanner.base + scanner.pos)
-    target = _read_front_word(scanner) if subscripts and scanner.at_word() else expect_word(scanner)
+    target = expect_word(scanner)
     if scanner.text[scanner.pos] in "<>" and _is_descriptor(scanner, target) and not (duplicating and target.plain):
         raise scanner.error("expected a word, found a redirection", target.start - scanner.base)
     return target
