@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from guardsh.policy.model import Compiled, Rule
+    from guardsh.policy.model import Compiled
     from guardsh.policy.sources import Source
 
 
@@ -94,12 +94,7 @@ def _shipped_bundle() -> Compiled:
 
 
 def _compile(source: Source, shipped: Compiled, earlier: list[PolicyFile]) -> Compiled:
+    from guardsh.judge import rule_matches
     from guardsh.policy.compiler import compile_policy
 
-    return compile_policy(source, shipped, earlier, _rule_matches)
-
-
-def _rule_matches(rule: Rule, command: str, policy: Policy) -> bool:
-    from guardsh.judge import rule_matches
-
-    return rule_matches(rule, command, policy)
+    return compile_policy(source, shipped, earlier, rule_matches)

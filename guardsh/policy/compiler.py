@@ -164,7 +164,7 @@ def _rule(table: Table, catalog: Catalog, default_ids: Collection[str]) -> Field
     if "decision" not in table:
         raise table.error('the rule has no decision; add decision = "allow", "ask" or "refuse"')
     decision = _decision(table, "decision")
-    subject = _over(table, decision, default_ids) if "over" in table else _pattern(table, decision, catalog)
+    subject = _over(table, decision, default_ids) if "over" in table else _pattern(table, catalog)
     fields = {
         "id": table.text("id"),
         "decision": decision,
@@ -177,16 +177,12 @@ def _rule(table: Table, catalog: Catalog, default_ids: Collection[str]) -> Field
     return {name: value for name, value in fields.items() if value}
 
 
-def _pattern(table: Table, decision: str, catalog: Catalog) -> Fields:
+def _pattern(table: Table, catalog: Catalog) -> Fields:
     if "pattern" not in table:
         raise table.error('the rule names nothing; add pattern = "…", or over = "…" with the id of a default')
     if "class" in table:
         raise table.error("class goes only with over; write the class in the pattern, as in rm [home]", "class")
     pattern, excepts = table.text("pattern"), table.texts("except")
-    if excepts and decision == ALLOW:
-        raise table.error(
-            "an Allow takes no except; write an ask or refuse rule for what it should leave out", "except"
-        )
     with pattern_errors_at(table, "pattern"):
         check_pattern(pattern, catalog)
     for index, text in enumerate(excepts):
