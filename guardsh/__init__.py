@@ -1,3 +1,19 @@
 """A stand-in for an AI agent's shell. `check` judges a command without running it."""
 
+from __future__ import annotations
+
 __version__ = "0.1.0"
+__all__ = ["Policy", "PolicyError", "Verdict", "check", "load_policy"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.library import Policy, PolicyError, Verdict, check, load_policy
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, since the shell imports this package too.
+    if name not in __all__:
+        raise AttributeError(f"module 'guardsh' has no attribute {name!r}")
+    from guardsh import library
+
+    return getattr(library, name)

@@ -129,7 +129,9 @@ def is_exact(glob: Word) -> bool:
 def matched_lengths(glob: Word, text: str, budget: Budget, *, from_end: bool = False) -> list[int]:
     """The lengths of the starts (or ends) of `text` that a glob matches, shortest first. A slash is not special."""
     tokens = [
-        token if isinstance(token, str) or not token.negated else _Characters(token.listed - _SLASH, True, token.repeats)
+        token
+        if isinstance(token, str) or not token.negated
+        else _Characters(token.listed - _SLASH, True, token.repeats)
         for token in _tokens(glob, False)
     ]
     if from_end:

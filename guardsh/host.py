@@ -56,3 +56,20 @@ class Host:
                 os.close(descriptor)
         except OSError:
             return None
+
+
+class NoDisk(Host):
+    """A machine on which no file exists and no other account is known."""
+
+    __slots__ = ()
+
+    ignores_case = False
+
+    def home_of(self, user: str) -> str | None:
+        return None
+
+    def kind(self, path: str) -> str | None:
+        return None
+
+    def real_path(self, path: str) -> str:
+        return path

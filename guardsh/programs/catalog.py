@@ -43,7 +43,7 @@ class Program:
         if parent:
             table = {key: parent.table[key] for key in _PASSED_DOWN if key in parent.table} | table
         self.name = name
-        self.table = table
+        self.table: Table = table
         self.parent = parent
         self.catalog = catalog
         self.subcommands: bool = table.get("subcommands", False)

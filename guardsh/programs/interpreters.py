@@ -26,12 +26,13 @@ INTERPRETERS = {
     "ruby": ("ruby", ("-e",), ("-v", "--version")),
     "php": ("php", ("-r", "-R", "-B", "-E"), ("-v", "--version", "-l", "-S", "-i", "-m")),
     "lua": ("", ("-e",), ("-v",)),
-    "pwsh": ("", ("-c", "-Command", "-command"), ("-v", "-Version")),
-    "powershell": ("", ("-c", "-Command", "-command"), ()),
+    "pwsh": ("powershell", ("-c", "-Command", "-command"), ("-v", "-Version")),
+    "powershell": ("powershell", ("-c", "-Command", "-command"), ()),
     "osascript": ("", ("-e",), ()),
     "tclsh": ("", (), ()),
 }
-AWKS = frozenset(("awk", "gawk", "mawk", "nawk"))
+# Programs whose first operand is their code, with its language.
+FILTERS = {"awk": "awk", "gawk": "awk", "mawk": "awk", "nawk": "awk", "sed": "sed"}
 
 _LETTER_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "k": "keyword", "n": "noexec", "x": "xtrace"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.globs import is_exact, matched_lengths
 from guardsh.reader import arithmetic, functions, redirections, variables
-from guardsh.reader.builtins import prune_by_test
+from guardsh.reader.conditions import prune_by_test
 from guardsh.reader.expansion import Expansion
 from guardsh.reader.paths import SOMEWHERE
 from guardsh.reader.state import Value, differing, enclosing, merged_word, union, unknown_value
@@ -245,7 +245,11 @@ def _conditional(walker: Walker, node: tree.Conditional) -> None:
             elif operator == "-v":
                 variables.evaluate_subscript(walker, text)
     walker.settle(walker.state.join(before, walker.budget))  # `&&` and `||` may skip a test
-    if walker.source.lenient and len(node.tests) == 1 and "!" not in walker.source.text[node.start : node.end].replace("!=", ""):
+    if (
+        walker.source.lenient
+        and len(node.tests) == 1
+        and "!" not in walker.source.text[node.start : node.end].replace("!=", "")
+    ):
         operator, words = node.tests[0]
         sides = [expansion.globs(word) if index else expansion.texts(word) for index, word in enumerate(words)]
         if all(len(side) == 1 for side in sides):

@@ -75,7 +75,10 @@ class Expansion:
             results.append(compute())
             ends.append(walker.state)
             taken = self._picks + (0,) * (len(self._choices) - len(self._picks))
-            if len(results) + len(pending) + sum(count - 1 for count in self._choices[len(self._picks) :]) > MAX_OUTCOMES:
+            if (
+                len(results) + len(pending) + sum(count - 1 for count in self._choices[len(self._picks) :])
+                > MAX_OUTCOMES
+            ):
                 walker.state, self._merging = start, True
                 results, self._merging = [compute()], False
                 ends.append(walker.state)

@@ -77,7 +77,9 @@ class _Fields:
         for piece in value.pieces or ("",):
             if isinstance(piece, str):
                 self.add_text(piece, mode)
-            elif mode == EXPANDED and (piece.kind == ANY or self.separators is None or self.separators.strip(_WHITE + ":,")):
+            elif mode == EXPANDED and (
+                piece.kind == ANY or self.separators is None or self.separators.strip(_WHITE + ":,")
+            ):
                 self._add_loose(Gap(ANY, piece.label, piece.origins))
             else:
                 self.runs.append((piece, False))

@@ -28,7 +28,9 @@ _CASES: dict[str, Callable[[str], str]] = {
 _TRANSFORMS = {"U": "^^", "L": ",,", "u": "^"}
 
 
-def apply_operator(expansion: Expansion, node: tree.Parameter, words: list[Word], listing: bool, label: str) -> list[Word]:
+def apply_operator(
+    expansion: Expansion, node: tree.Parameter, words: list[Word], listing: bool, label: str
+) -> list[Word]:
     """What is not modelled gives an unknown word."""
     walker, operator = expansion.walker, node.operator
     operands = [expansion.segments(operand) for operand in node.operands]
@@ -43,7 +45,10 @@ def apply_operator(expansion: Expansion, node: tree.Parameter, words: list[Word]
     glob = as_glob(operands[0]) if operands else known("")
     replacement = operands[1] if len(operands) > 1 else []
     # Since bash 5.2, an unquoted `&` in the replacement is the text that matched.
-    plain = not any(mode != QUOTED and any(mark in as_text([(content, mode)]).shown() for mark in "&\\") for content, mode in replacement)
+    plain = not any(
+        mode != QUOTED and any(mark in as_text([(content, mode)]).shown() for mark in "&\\")
+        for content, mode in replacement
+    )
     results = []
     for word in words:
         result = None
@@ -82,7 +87,9 @@ def _replaced(word: Word, glob: Word, replacement: str | None, operator: str, bu
         lengths = matched_lengths(glob, text, budget, from_end=operator == "/%")
         if not lengths or (glob.text == "" and operator in ("/", "//")):
             return word
-        return known(text[: len(text) - lengths[-1]] + replacement if operator == "/%" else replacement + text[lengths[-1] :])
+        return known(
+            text[: len(text) - lengths[-1]] + replacement if operator == "/%" else replacement + text[lengths[-1] :]
+        )
     pieces, index = [], 0
     while index < len(text):
         length = max(matched_lengths(glob, text[index:], budget), default=0)
@@ -106,7 +113,9 @@ def _slice(
         return words
     text = words[0].text
     usable = [value for value in numbers if value is not None]
-    exact = not any(word.many for word in words) and (len(words) > 1 or node.name in "@*") if listing else text is not None
+    exact = (
+        not any(word.many for word in words) and (len(words) > 1 or node.name in "@*") if listing else text is not None
+    )
     if not usable or len(usable) < len(numbers) or not exact or not (listing or (text or "").isascii()):
         return [(any_words if listing else unknown)(label, [part for word in words for part in word.origins])]
     size = len(words) if listing else len(text or "")

@@ -107,7 +107,9 @@ def _add_alternative(
     walker.state = walker.state.join(before, walker.budget)
     colon, test = node.operator.startswith(":"), node.operator[-1]
     missing: int | None = not words or (colon and len(words) == 1 and words[0].text == "")
-    if len(words) == 1 and (words[0].many or all(isinstance(piece, Gap) and piece.kind == ANY for piece in words[0].pieces)):
+    if len(words) == 1 and (
+        words[0].many or all(isinstance(piece, Gap) and piece.kind == ANY for piece in words[0].pieces)
+    ):
         missing = expansion.choose(id(node), 2) if words[0].pieces and test != "?" else missing
     if missing is None:
         segments.append((unknown(f"${{{name}…}}", [*words[0].origins, *as_text(operand).origins]), mode))

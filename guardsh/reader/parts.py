@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from guardsh.programs.reading import read_arguments
+from guardsh.reader.paths import file_keys
 from guardsh.values import EMPTY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Mapping
 
     from guardsh.programs.arguments import Arguments
     from guardsh.programs.catalog import Program
@@ -33,6 +34,7 @@ class Part:
     runs_shell_code = False  # whether it runs code as a shell does
     takes_commands = False  # whether it reads code from its input
     noticed: tuple[tuple[str, str], ...] = ()  # what only the reader can see, as (a default's id, detail)
+    files: Mapping[str, tuple[Word | str, ...]] | None = None  # what the command has written before it
     inputs: tuple[Word, ...] = ()  # each text that its standard input may hold
     lenient = False  # in a script on disk: the floor is silent and only a definite match counts
     script: Part | None = None  # the part that runs the script on disk that this one stands in
@@ -59,6 +61,11 @@ class Part:
     def arguments(self) -> Arguments:
         """The literal reading."""
         return self.readings[0]
+
+    def written_into(self, word: Word) -> list[Word | str]:
+        """What the command itself has put into a file: a text, or the path of the file that it is a copy of."""
+        keys = file_keys(word, self.cwds, self.elsewhere) if self.files else []
+        return [text for key in keys for text in (self.files or {}).get(key, ()) if text != key]
 
     def upstream(self) -> Iterator[Part]:
         return upstream_of(self.feeders)

@@ -76,7 +76,9 @@ def resolve(word: Word, cwd: Path) -> Path:
     if word.text is not None:
         return walk(TOP if word.text.startswith("/") else cwd, word.text.split("/"), cwd)
     pieces = word.pieces
-    last_unknown = max((i for i, piece in enumerate(pieces) if isinstance(piece, Gap) and piece.kind == ANY), default=-1)
+    last_unknown = max(
+        (i for i, piece in enumerate(pieces) if isinstance(piece, Gap) and piece.kind == ANY), default=-1
+    )
     if last_unknown >= 0:
         # Unknown text may hold `/..`, so nothing before it is certain.
         gap = pieces[last_unknown]
@@ -157,6 +159,12 @@ def file_name(word: Word) -> Word:
     """What follows the word's last slash."""
     names = [name for name in split_word(word, "/") if name.pieces]
     return names[-1] if names else word
+
+
+def file_keys(word: Word, cwds: tuple[Path, ...], elsewhere: bool) -> list[str]:
+    """The names under which a written file is remembered: its absolute path, or a text that no path on this disk is."""
+    paths = dict.fromkeys(resolve(word, cwd) for cwd in cwds)
+    return ["elsewhere:" * elsewhere + (path.text or "?" + path.shown()) for path in paths]
 
 
 def is_url(word: Word) -> bool:

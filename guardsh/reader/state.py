@@ -26,7 +26,9 @@ _NUMBERS = frozenset(
     + ("BASH_SUBSHELL", "SHLVL", "OPTIND", "PIPESTATUS")
 )
 # Bash sets these itself, whatever the environment or an assignment says.
-_NEVER_KNOWN = frozenset(("_", "-", "BASH_COMMAND", "BASH_REMATCH", "FUNCNAME", "EPOCHREALTIME", "DIRSTACK", "BASH_ARGV"))
+_NEVER_KNOWN = frozenset(
+    ("_", "-", "BASH_COMMAND", "BASH_REMATCH", "FUNCNAME", "EPOCHREALTIME", "DIRSTACK", "BASH_ARGV")
+)
 
 
 class Value:
@@ -51,6 +53,11 @@ NOT_SAVED = Value((), "-")  # in the place of a value that `local` would have pu
 
 def unknown_value(name: str, attributes: str = "") -> Value:
     return Value((any_words("$" + name),), attributes)
+
+
+def marked_function(name: str, attribute: str) -> str:
+    """The key, among the variables, that marks a function as exported ("x") or read-only ("r")."""
+    return f"{name}({attribute})".replace(" ", "")
 
 
 class Function:
@@ -103,6 +110,8 @@ class State:
             return self.variables[name] + ((Value((number("$" + name),)),) if name in _NUMBERS else ())
         if " " in name:
             return (NOT_SAVED,)
+        if name.endswith(")"):
+            return (UNSET,)
         if name == "PWD":
             return tuple(Value((cwd.word(),), "x") for cwd in self.cwds)
         if name == "IFS":
@@ -218,5 +227,7 @@ def enclosing(cwds: tuple[Path, ...]) -> Path:
     for depth in range(len(first.names), -1, -1):
         folder = Path(first.anchor, first.names[:depth], first.ups)
         if (depth or first.anchor != ROOT) and all(cwd.below(folder) is not None for cwd in cwds):
-            return folder if folder.names[-1:] == (FOLDERS,) else Path(first.anchor, (*folder.names, FOLDERS), first.ups)
+            return (
+                folder if folder.names[-1:] == (FOLDERS,) else Path(first.anchor, (*folder.names, FOLDERS), first.ups)
+            )
     return SOMEWHERE

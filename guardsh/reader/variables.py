@@ -93,7 +93,14 @@ def assign(
             if target is None or hops > 8:
                 forget_all(walker)
             else:
-                assign(walker, target, values, append=append, subscripted=subscripted or subscript is not None, hops=hops + 1)
+                assign(
+                    walker,
+                    target,
+                    values,
+                    append=append,
+                    subscripted=subscripted or subscript is not None,
+                    hops=hops + 1,
+                )
             if len(old_values) > 1:
                 walker.state = walker.state.join(before, walker.budget)
             results.append(old)
@@ -148,7 +155,9 @@ def _assigned(walker: Walker, name: str, old: Value, new: Value, append: bool, s
             words += old.words if old.words and old.words[0].many else old.words[1:]
     size = sum(len(piece) if isinstance(piece, str) else 1000 for word in words for piece in word.pieces)
     walker.budget.spend(len(words) // 4 + size // 1024)
-    return Value(words, attributes) if size <= MAX_TEXT and len(words) <= MAX_ELEMENTS else unknown_value(name, attributes)
+    return (
+        Value(words, attributes) if size <= MAX_TEXT and len(words) <= MAX_ELEMENTS else unknown_value(name, attributes)
+    )
 
 
 def with_attributes(value: Value, added: str, removed: str) -> Value:

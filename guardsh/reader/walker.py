@@ -28,7 +28,7 @@ SCRIPT_STEPS = 150_000  # for all scripts on disk together
 class Source:
     """Where the text being read comes from, which all of its parts inherit."""
 
-    __slots__ = ("text", "span", "lenient", "script", "elsewhere", "wrappers", "carrier", "needs_allow")
+    __slots__ = ("text", "span", "lenient", "script", "elsewhere", "wrappers", "carrier", "needs_allow", "is_library")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -39,6 +39,7 @@ class Source:
         self.wrappers: tuple[str, ...] = ()
         self.carrier: Part | None = None
         self.needs_allow = True
+        self.is_library = False  # sourced from disk: its functions count only where they are called
 
     def copy(self) -> Source:
         source = Source(self.text)
@@ -78,7 +79,7 @@ class Process:
         self.exits = Jumps()
         self.loops: list[Jumps] = []
         self.calls: list[Jumps] = []
-        self.traps: list[tuple[Word, Source]] = []
+        self.traps: list[tuple[Word, Part, Source]] = []
         self.trap_state: State | None = None  # every state in which a trap may run
 
 
@@ -100,6 +101,7 @@ class Walker:
         self.script_budget = Budget(SCRIPT_STEPS)
         self.volatile: set[str] = set()  # variables that a trap or a recursive call may change at any time
         self.descriptors: dict[int, int] = {}  # of each process substitution, by its node
+        self.fresh_names: dict[object, int] = {}  # a number for each `mktemp`
         self.holes: list[Gap] = []  # gaps in nested code, which stand in its text as single characters
         # How many of each are open.
         self.branches = 0
@@ -169,7 +171,9 @@ class Walker:
         """Notes that `code` begins, and gives how many times it is already being read. Pop `active` when it ends."""
         earlier = [one for one in self.active if one.code == code]
         now = Activation(code, arguments, self)
-        if any(now.forks > one.forks and (now.arguments == one.arguments or now.choices == one.choices) for one in earlier):
+        if any(
+            now.forks > one.forks and (now.arguments == one.arguments or now.choices == one.choices) for one in earlier
+        ):
             self.notice("cmd.halt", "it starts copies of itself without end")
         self.active.append(now)
         return len(earlier)
@@ -187,7 +191,9 @@ class Walker:
             return
         self.budget.spend(20 + len(text) // 16)
         commands = []
-        for command in statements(text, extglob=self.nesting > 1 or "extglob" in self.state.options, max_tokens=MAX_TOKENS):
+        for command in statements(
+            text, extglob=self.nesting > 1 or "extglob" in self.state.options, max_tokens=MAX_TOKENS
+        ):
             commands.append(command)
             yield command
         self._trees[text] = commands
@@ -220,7 +226,15 @@ class Walker:
             return part
         if self.loops:
             key = (part.span, part.path, part.words, part.cwds, part.feeders, part.supplied, part.outputs, part.writes)
-            more = (part.reads, part.inputs, part.unreadable, part.lenient, part.wrappers, part.script, part.needs_allow)
+            more = (
+                part.reads,
+                part.inputs,
+                part.unreadable,
+                part.lenient,
+                part.wrappers,
+                part.script,
+                part.needs_allow,
+            )
             earlier = self._repeated.setdefault((*key, *more), part)
             if earlier is not part:
                 return earlier

@@ -20,7 +20,9 @@ def read_wildcards(runs: list[Run], *, paths: bool) -> Word:
     marks = []
     for piece, active in runs:
         items += piece if isinstance(piece, str) else (piece,)
-        marks.append(piece if active and isinstance(piece, str) else _QUOTED * (len(piece) if isinstance(piece, str) else 1))
+        marks.append(
+            piece if active and isinstance(piece, str) else _QUOTED * (len(piece) if isinstance(piece, str) else 1)
+        )
     mask = "".join(marks)
     pieces: list[str | Gap] = []
     index = 0

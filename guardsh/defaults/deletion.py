@@ -1,0 +1,122 @@
+"""cmd.delete-tree: deleting or moving away a tree that is not the project's to lose."""
+
+from __future__ import annotations
+
+from guardsh.defaults.finding import Finding
+from guardsh.reader.paths import ANYWHERE, ROOT, SOMEWHERE, Path, absolute, is_every_entry, is_folders, resolve
+from guardsh.rules.path_sets import listed
+from guardsh.rules.places import may_be, without_every_entry
+from guardsh.values import BELOW, Gap, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guardsh.policy.model import Policy
+    from guardsh.reader.parts import Part
+    from guardsh.rules.places import Places
+
+_UNRESOLVED = "a path that cannot be resolved"
+_OUTSIDE = "a tree outside the project"
+_GIT_STORE = ("objects", "refs", "logs", "HEAD", "packed-refs", "worktrees", "modules")
+
+
+def find_deletion(
+    does: str, word: Word, paths: list[Path], part: Part, places: Places, policy: Policy
+) -> Iterator[Finding]:
+    if part.entry.name == "rsync" and ":" in word.prefix.partition("/")[0]:
+        remote = resolve(word.after(word.prefix.index(":") + 1), SOMEWHERE)
+        paths = [remote if places.in_temp(remote) else SOMEWHERE]
+    for path in paths:
+        what = None if _is_in_unset_temp(word, places) else _danger(path, part, places, policy)
+        if what is None or (what == _UNRESOLVED and part.lenient):
+            continue
+        if does == "remove-tree" or (
+            _takes_many(word, path, places) if does == "remove" else _moves_tree(what, word, path, part, places)
+        ):
+            yield Finding("cmd.delete-tree", f"{word.shown()} is {what}", [(word, part)])
+            return
+
+
+def _is_in_unset_temp(word: Word, places: Places) -> bool:
+    """Whether it is `$TMPDIR/name`, with a name that would be harmless under an empty TMPDIR too."""
+    first, rest = word.pieces[0], Word(word.pieces[1:])
+    if not isinstance(first, Gap) or first.label != "$TMPDIR" or not rest.prefix.strip("/") or rest.unknown:
+        return False
+    top = Path(ROOT, resolve(rest, Path(ROOT)).names[:1])
+    return ".." not in rest.shown() and not places.is_vital(top)
+
+
+def _takes_many(word: Word, path: Path, places: Places) -> bool:
+    """Whether an `rm` without -r deletes as much as a recursive one: all that a search found, or all of a vital folder."""
+    folder = without_every_entry(path)
+    return (word.has(BELOW) and not word.unknown) or (folder != path and places.is_vital(folder))
+
+
+def _moves_tree(what: str, word: Word, path: Path, part: Part, places: Places) -> bool:
+    """Moving one file is ordinary wherever it is, so outside the project there must be a sign of a folder."""
+    if what == _UNRESOLVED:
+        return without_every_entry(path).names == () and path.names != ()
+    if what != _OUTSIDE:
+        # Moving all entries into a folder of the project's own only reorders it.
+        target = part.arguments.values("-t") or part.arguments.operands[-1:]
+        own = places.project
+        stays = own and all(one.below(own) is not None for last in target for one in places.paths(last, part))
+        return not (stays and what == "the project itself" and without_every_entry(path) != path)
+    last = path.names[-1] if path.names else ".."
+    if word.suffix.endswith("/") or is_every_entry(last) or any(one.text == "/dev/null" for one in part.words):
+        return True
+    kind = places.host.kind(path.text) if path.text and not part.elsewhere else None
+    near_top = (
+        len(places.in_a_home(path) or ()) == 1
+        or (path.anchor == ROOT and len(path.names) <= 1)
+        or word.prefix.startswith("..")
+    )
+    return kind == "folder" or (kind is None and near_top and isinstance(last, str) and "." not in last[1:])
+
+
+def _danger(path: Path, part: Part, places: Places, policy: Policy) -> str | None:
+    data = policy.default("cmd.delete-tree").data
+    if listed(path, data["litter"], places, by_name=True):
+        return None
+    if path.anchor == ANYWHERE:
+        return _UNRESOLVED
+    folder = without_every_entry(path)
+    project = None if part.elsewhere else places.project
+    if folder.anchor == ROOT and not folder.names:
+        return "the root folder"
+    if places.in_a_home(folder) == () or _may_hold(folder, places.home, places):
+        return (
+            "a home folder"
+            if len(folder.names) >= min(len(places.home.names), 2) or folder.names == ("root",)
+            else "where the homes are"
+        )
+    if project and _may_hold(folder, project, places):
+        return "the project itself" if len(folder.names) == len(project.names) else "a folder that holds the project"
+    inside = folder.below(project) if project else None
+    if inside is not None:
+        return "the project's git history" if _is_git_store(inside, places) else None
+    if places.in_temp(path) or listed(path, data["caches"], places, by_name=True) or _in_cache_home(path, places):
+        return None
+    return "a system folder" if places.is_vital(folder) and len(folder.names) <= 2 else _OUTSIDE
+
+
+def _may_hold(folder: Path, place: Path, places: Places) -> bool:
+    """Whether the folder is, or is a glob that makes, `place` or one above it."""
+    if folder.anchor != place.anchor or len(folder.names) > len(place.names):
+        return False
+    return folder.ups == place.ups and all(
+        may_be(*pair, places.budget) for pair in zip(folder.names, place.names, strict=False)
+    )
+
+
+def _is_git_store(inside: tuple[str | Word, ...], places: Places) -> bool:
+    names = [name for name in inside if not is_folders(name)]
+    if not names or not may_be(names[0], ".git", places.budget):
+        return False
+    return len(names) == 1 or any(may_be(names[1], name, places.budget) for name in _GIT_STORE)
+
+
+def _in_cache_home(path: Path, places: Places) -> bool:
+    chosen = absolute(places.host.environment.get("XDG_CACHE_HOME", ""))
+    return not places.is_vital(chosen) and path.below(chosen) is not None

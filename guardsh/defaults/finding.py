@@ -1,0 +1,19 @@
+"""What a default finds."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.parts import Part
+    from guardsh.values import Word
+
+
+class Finding:
+    """`subjects` are the words that it is about, which a rule narrowed to a class looks at, each with its own part."""
+
+    __slots__ = ("default", "detail", "subjects")
+
+    def __init__(self, default: str, detail: str = "", subjects: list[tuple[Word, Part]] | None = None) -> None:
+        self.default = default
+        self.detail = detail
+        self.subjects = subjects or []

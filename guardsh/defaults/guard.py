@@ -1,0 +1,78 @@
+"""cmd.guard: commands that would change guardsh's own policy, state, installation or wiring."""
+
+from __future__ import annotations
+
+import os
+
+from guardsh import folders
+from guardsh.defaults.finding import Finding
+from guardsh.reader.paths import absolute
+from guardsh.rules.path_sets import listed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guardsh.policy.model import Policy
+    from guardsh.reader.parts import Part
+    from guardsh.reader.paths import Path
+    from guardsh.rules.places import Places
+    from guardsh.values import Word
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def finding(word: Word, part: Part) -> Finding:
+    return Finding("cmd.guard", f"it may change {word.shown()}", [(word, part)])
+
+
+def protects(path: Path, places: Places, policy: Policy, *, linked: bool = False) -> bool:
+    if not places.guarded:
+        places.guarded = _guarded(places, policy)
+    found = listed(path, places.guarded, places, by_name=True)
+    # A link to the launcher only gives it another name.
+    return found is not None and not (linked and "/bin/" in found)
+
+
+def _guarded(places: Places, policy: Policy) -> list[str]:
+    environment = places.host.environment
+    data = policy.default("cmd.guard").data
+    own = [*folders.node_folders(environment)]
+    own += [
+        find(environment) for find in (folders.user_config, folders.user_state, folders.user_cache, folders.user_data)
+    ]
+    if os.path.basename(os.path.dirname(_PACKAGE)) in ("site-packages", "dist-packages"):
+        own.append(_PACKAGE)  # a checkout is somebody's project, and stays open
+    moved = [
+        environment[name] + "/" + rest
+        for name, _, rest in (text[1:].partition("/") for text in data["moved"])
+        if environment.get(name, "").startswith("/")
+    ]
+    patterns = [*(folder + "/**" for folder in own), *moved, *(path for path in policy.files if path != os.devnull)]
+    return [*data["paths"], *(absolute(pattern).shown() for pattern in patterns if pattern.startswith("/"))]
+
+
+def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
+    """A program whose effects no table gives may change any file that it is handed."""
+    name = part.program or ""
+    if name == "guardsh" and part.words and part.words[0].text is None and not part.lenient:
+        yield Finding("cmd.guard", "it may approve a request or change the policy")
+    entry = part.arguments.program
+    data = policy.default("cmd.guard").data
+    if (
+        not name
+        or entry.table.get("effects")
+        or entry.wraps
+        or any(one.name in data["readers"] for one in entry.lineage)
+    ):
+        return
+    arguments = part.arguments
+    for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
+        if (
+            word.text == ""
+            or (word.text is not None and len(word.text) > 1024)
+            or (part.runs_shell_code and word is arguments.operands[0])
+        ):
+            continue
+        if any(protects(path, places, policy) for path in places.paths(word, part)):
+            yield finding(word, part)

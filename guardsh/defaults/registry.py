@@ -1,0 +1,64 @@
+"""Runs the defaults that apply to a part. A finder's module loads when a part first calls for it."""
+
+from __future__ import annotations
+
+import sys
+
+from guardsh.defaults.finding import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guardsh.policy.model import Find, Policy
+    from guardsh.reader.parts import Part
+    from guardsh.rules.places import Places
+
+# The modules whose `find(part, places, policy)` looks at a program, or at a subcommand or one above it.
+_BY_PROGRAM: dict[str, tuple[str, ...]] = {}
+
+
+def _register(module: str, programs: str) -> None:
+    for program in programs.split(","):
+        _BY_PROGRAM[program] = (*_BY_PROGRAM.get(program, ()), module)
+
+
+_register("uploads", "curl,wget,http,https,xh,nc,ncat,netcat,socat,telnet,ssh,scp,sftp,rsync,ftp,rclone,gsutil,aws s3")
+_register(
+    "uploads",
+    "gcloud storage,az storage,gh gist,gh release,gh api,gh issue,gh pr,mail,mailx,mutt,sendmail,dig,nslookup",
+)
+_register("uploads", "openssl")
+_register("fed_code", "nc,ncat,netcat,socat,telnet,openssl")
+
+# A path of guardsh's own, or of a harness's wiring, has one of these in it.
+_GUARD_CUES = ("guard", "claude", "codex", "gemini", "opencode", ".pi", "mini-swe")
+
+
+def findings(part: Part, places: Places, policy: Policy, finds: list[Find], mentions: str | None) -> Iterator[Finding]:
+    for default, detail in part.noticed:
+        yield Finding(default, detail, [(word, part) for word in part.words])
+    entry = part.arguments.program if part.entry.table else part.entry
+    modules = [module for one in entry.lineage for module in _BY_PROGRAM.get(one.name, ())]
+    modules += _BY_PROGRAM.get(entry.lineage[0].table.get("like", ""), ())
+    if (finds or modules) and part.arguments.asks_for_help():
+        finds, modules = [], []
+    changes_files = any(effect["does"] != "read" for effect in entry.table.get("effects", ()))
+    if part.writes or part.removes or changes_files:
+        modules.append("changes")
+    if part.code_from or part.takes_commands:
+        modules.append("fed_code")
+    if any(word.prefix.startswith(("/dev/tcp/", "/dev/udp/")) for word in part.outputs):
+        modules.append("uploads")
+    if mentions is None or any(cue in mentions for cue in _GUARD_CUES):
+        modules.append("guard")
+    if policy.packs:
+        modules.append("packs")
+    if finds:
+        from guardsh.defaults.patterns import find_by_patterns
+
+        yield from find_by_patterns(part, places, policy, finds)
+    for name in dict.fromkeys(modules):
+        module = f"guardsh.defaults.{name}"
+        __import__(module)
+        yield from sys.modules[module].find(part, places, policy)

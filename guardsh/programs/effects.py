@@ -1,0 +1,73 @@
+"""Which of a program's words are files that it reads, writes or removes, by the `[[effect]]` tables."""
+
+from __future__ import annotations
+
+from guardsh.values import Word, joined, known, split_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.programs.arguments import Arguments
+    from guardsh.programs.catalog import Table
+
+_TRANSFERS = ("copy", "move", "link")
+
+
+def _applying(arguments: Arguments) -> list[Table]:
+    return [
+        effect
+        for effect in arguments.program.table.get("effects", ())
+        if ("when" not in effect or arguments.has(*effect["when"].split()))
+        and not ("unless" in effect and arguments.has(*effect["unless"].split()))
+    ]
+
+
+def effects(arguments: Arguments) -> list[tuple[str, Word]]:
+    """Each file with what is done to it. A copy is a "read" of its source and a "write" of its target."""
+    found = [
+        (effect["does"], word)
+        for effect in _applying(arguments)
+        if effect["does"] not in _TRANSFERS
+        for place in effect["to"].split()
+        for word in _words(arguments, place)
+    ]
+    for does, source, target in copies(arguments):
+        found += [({"copy": "read", "move": "move-away", "link": "link-to"}[does], source), ("write", target)]
+    return found
+
+
+def copies(arguments: Arguments) -> list[tuple[str, Word, Word]]:
+    """Each source with where it may end up: at the last operand, or under its own name inside that."""
+    found = []
+    for effect in _applying(arguments):
+        if effect["does"] not in _TRANSFERS:
+            continue
+        folders = arguments.values(*effect.get("into", "").split())
+        operands = arguments.operands
+        alone = len(operands) == 1 and not operands[0].many
+        sources = operands if folders or len(operands) == 1 else operands[:-1]
+        targets = folders or ([known(".")] * (effect["does"] == "link") if alone else operands[-1:])
+        for source, target in ((source, target) for source in sources for target in targets):
+            name = [name for name in split_word(source, "/") if name.pieces][-1:] or [source]
+            found.append((effect["does"], source, joined((*target.pieces, "/", *name[0].pieces), source.many)))
+            if not folders and len(sources) == 1 and not target.suffix.endswith("/") and target.text != ".":
+                found.append((effect["does"], source, target))
+    return found
+
+
+def _words(arguments: Arguments, place: str) -> list[Word]:
+    operands = arguments.operands
+    if place.startswith("-"):
+        return [value for value in arguments.values(place) if value.text != "-"]
+    if place.endswith("="):
+        return [word.after(len(place)) for word in operands if word.prefix.startswith(place)]
+    if place == "url-name":
+        folder = arguments.values("--output-dir", "--directory-prefix")[-1:] or [known(".")]
+        names = [word.shown().partition("?")[0].rpartition("/")[2] for word in (*operands, *arguments.values("--url"))]
+        return [joined((*folder[0].pieces, "/", name or "index.html")) for name in names]
+    return {
+        "all": operands,
+        "first": operands[:1],
+        "rest": operands[1:],
+        "last": operands[-1:],
+        "second": operands[1:2],
+    }[place]

@@ -1,0 +1,136 @@
+"""`declare` and its kin, `unset` and `let`."""
+
+from __future__ import annotations
+
+from guardsh.reader import variables
+from guardsh.reader.builtins import split_options
+from guardsh.reader.expansion import Assigned, expand_again
+from guardsh.reader.state import NOT_SAVED, Value, marked_function, union, unknown_value
+from guardsh.values import joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.simple import Site
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+_ATTRIBUTES = "aAilucnrx"
+
+
+def read_declaration(site: Site, words: tuple[Word, ...]) -> None:
+    walker, builtin = site.walker, words[0].text
+    options, operands = split_options(words)
+    added = "".join(letter for letter in _ATTRIBUTES if "-" + letter in options)
+    removed = "".join(letter for letter in _ATTRIBUTES if "+" + letter in options)
+    if builtin == "export":
+        added, removed = (added.replace("n", ""), "x") if "n" in added else (added + "x", "")
+    added += "r" * (builtin == "readonly")
+    in_function = any(not isinstance(one.code, str) for one in walker.active)
+    local = in_function and builtin in ("local", "declare", "typeset") and "-g" not in options
+    if "-f" in options or "-F" in options:
+        for word, letter in ((word, letter) for word in operands for letter in added):
+            walker.state = walker.state.with_variable(marked_function(word.shown(), letter), (Value((), "x"),))
+            variables.note_exported(walker, word.shown())
+    elif "-p" not in options or builtin in ("export", "readonly"):
+        before = walker.state
+        for word in operands:
+            _declare(walker, word, added, removed, local=local, outermost="-g" in options)
+        if builtin == "local" and not in_function:
+            walker.state = walker.state.join(before, walker.budget)
+    walker.failed = walker.state
+
+
+def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: bool, outermost: bool) -> None:
+    name, subscript, value, append = _split_assignment(word)
+    if subscript is not None:
+        variables.evaluate_subscript(walker, word)
+    if name is None or word.splits:
+        variables.forget_all(walker)
+        variables.note_exported(walker, word.shown())
+        return
+    if not name.isidentifier():
+        return
+    if local:
+        variables.make_local(walker, name)
+    before = walker.state
+    if "n" in added and value is not None:
+        walker.state = before.with_variable(name, (Value((value,), "n"),))
+        return
+    # Read-only takes hold after the assignment.
+    _change_attributes(walker, name, added.replace("r", ""), removed)
+    if isinstance(word, Assigned):
+        variables.assign(walker, name, (Value(word.elements, "a"),), append=append)
+    elif value is not None:
+        is_array = any("a" in old.attributes.lower() for old in walker.state.values(name))
+        if is_array and value.pieces and value.prefix[:1] in ("(", ""):
+            expand_again(walker, value)  # bash reads a quoted `(…)` as an array here
+            variables.forget(walker, name)
+        else:
+            variables.assign(walker, name, (Value((value,)),), append=append, subscripted=subscript is not None)
+    if "r" in added:
+        _change_attributes(walker, name, "r", "")
+    if "x" in added:
+        variables.note_exported(walker, name)
+    if outermost:
+        _also_hidden_ones(walker, name, before.values(name))
+
+
+def _change_attributes(walker: Walker, name: str, added: str, removed: str) -> None:
+    values = walker.state.values(name)
+    if "a" in added.lower() and name not in walker.state.variables and name not in walker.state.inherited:
+        values = (Value(()),)
+    if added or removed:
+        changed = tuple(variables.with_attributes(value, added, removed) for value in values)
+        walker.state = walker.state.with_variable(name, changed)
+
+
+def _also_hidden_ones(walker: Walker, name: str, visible_before: tuple[Value, ...]) -> None:
+    """`declare -g` assigns the global variable, which a local one may hide."""
+    assigned = walker.state.values(name)
+    for key, saved in walker.state.variables.items():
+        if key.endswith(" " + name) and saved != (NOT_SAVED,):
+            walker.state = walker.state.with_variable(key, union(saved, (*assigned, unknown_value(name))))
+            walker.state = walker.state.with_variable(name, union(assigned, visible_before))
+
+
+def _split_assignment(word: Word) -> tuple[str | None, Word | None, Word | None, bool]:
+    """The name, subscript and value in `name[subscript]+=value`, and whether it has the `+`."""
+    start, equals, _ = word.prefix.partition("=")
+    if "[" in start:
+        return start.partition("[")[0], known(start), joined(word.pieces) if "=" in word.shown() else None, False
+    if not equals:
+        return word.text, None, None, False
+    return start.removesuffix("+"), None, word.after(len(start) + 1), start.endswith("+")
+
+
+def read_unset(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    options, operands = split_options(words)
+    for word in operands:
+        name, subscript = variables.split_subscript(word)
+        if "-v" not in options and walker.state.functions:
+            _unset_function(walker, name, certainly="-f" in options)
+        if "-f" in options:
+            continue
+        reference = name is not None and any("n" in value.attributes for value in walker.state.values(name))
+        if name is None or subscript is not None or (reference and "-n" not in options):
+            variables.assign_named(walker, word, (unknown_value(word.shown(), "a"),))
+        else:
+            variables.unset(walker, name)
+    walker.failed = walker.state
+
+
+def _unset_function(walker: Walker, name: str | None, *, certainly: bool) -> None:
+    state = walker.state = walker.state.copy()
+    state.functions = {
+        key: definitions if name not in (key, None) else (None,) if certainly and name else union(definitions, (None,))
+        for key, definitions in state.functions.items()
+    }
+
+
+def read_let(site: Site, words: tuple[Word, ...]) -> None:
+    from guardsh.reader.arithmetic import evaluate
+
+    for word in words[1:]:
+        evaluate(site.walker, known(word.shown()) if word.many and not word.unknown else word)
+    site.walker.failed = site.walker.state

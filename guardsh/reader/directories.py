@@ -1,0 +1,100 @@
+"""`cd`, `pushd` and `popd`. Any of them may fail, and then the directory stays."""
+
+from __future__ import annotations
+
+from guardsh.reader.paths import SOMEWHERE, Path, resolve
+from guardsh.reader.state import Value, fewer_folders, union
+from guardsh.values import joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+_STACK = "(directory-stack)"  # kept among the variables, under a name that none can have
+_OPTIONS = ("-L", "-P", "-e", "-@", "-Pe", "-LP", "-PL", "--")
+
+
+def read_cd(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    operands = [word for word in words[1:] if word.text not in _OPTIONS]
+    if not operands or operands[0].text == "-":
+        targets = _texts(walker.state, "OLDPWD" if operands else "HOME")
+    else:
+        targets = operands[:1]
+    physical = (
+        any("P" in word.prefix for word in words[1:] if word.text in _OPTIONS) or "physical" in walker.state.options
+    )
+    _change(walker, walker.state, targets, physical)
+
+
+def read_pushd(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    state = walker.state
+    operands = [word for word in words[1:] if word.text != "--"]
+    if len(operands) != 1 or operands[0].prefix.startswith(("-", "+")):
+        _lose_track(walker)
+        return
+    stacks = state.variables.get(_STACK, (Value(()),))
+    pushed = tuple(Value((cwd.word(), *stack.words[:20])) for stack in stacks for cwd in state.cwds)
+    _change(walker, state.with_variable(_STACK, pushed), operands, False)
+
+
+def read_popd(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    before = walker.state
+    if words[1:]:
+        _lose_track(walker)
+        return
+    ends = []
+    for stack in before.variables.get(_STACK, (Value(()),)):
+        walker.settle(before)
+        if stack.words:
+            rest = stack.words if stack.words[0].many else stack.words[1:]
+            _change(walker, before.with_variable(_STACK, (Value(rest),)), [stack.words[0]], False)
+        ends.append(walker.state)
+    # Going back to where the shell has just been does not fail.
+    walker.settle(walker.join(ends))
+
+
+def _lose_track(walker: Walker) -> None:
+    from guardsh.reader.state import unknown_value
+
+    state = walker.state.with_variable(_STACK, (unknown_value("DIRSTACK"),))
+    walker.settle(_moved(state, (*state.cwds, SOMEWHERE)))
+
+
+def _texts(state: State, name: str) -> list[Word]:
+    return [value.words[0] if value.words else known(".") for value in state.values(name)]
+
+
+def _change(walker: Walker, state: State, targets: list[Word], physical: bool) -> None:
+    before = walker.state
+    if "CDPATH" in state.variables or "CDPATH" in state.inherited:
+        targets = targets + _searched(state, targets)
+    if "cdable_vars" in state.options:
+        targets = targets + [text for word in targets if word.text for text in _texts(state, word.text)]
+    cwds = [SOMEWHERE if target.splits else resolve(target, cwd) for target in targets for cwd in state.cwds]
+    walker.budget.spend(10 * len(cwds))
+    if physical and not walker.source.elsewhere:
+        cwds += [resolve(known(walker.host.real_path(cwd.text)), cwd) for cwd in cwds if cwd.text]
+    walker.state = _moved(state, tuple(dict.fromkeys(cwds)))
+    certain = walker.source.lenient or all(target.text in ("/", "..", ".") for target in targets)
+    walker.failed = walker.state.unreachable() if certain else before
+
+
+def _searched(state: State, targets: list[Word]) -> list[Word]:
+    from guardsh.values import split_word
+
+    folders = [folder for text in _texts(state, "CDPATH") for folder in split_word(text, ":") if folder.pieces]
+    searched = [target for target in targets if target.prefix.partition("/")[0] not in ("", ".", "..")]
+    return [joined((*folder.pieces, "/", *target.pieces)) for target in searched for folder in folders]
+
+
+def _moved(state: State, cwds: tuple[Path, ...]) -> State:
+    moved = state.with_variable("OLDPWD", tuple(Value(value.words, "x") for value in state.values("PWD")))
+    moved.variables.pop("PWD", None)
+    moved.cwds = fewer_folders(union(cwds[:1], cwds))
+    return moved

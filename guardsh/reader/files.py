@@ -1,0 +1,82 @@
+"""The files that the command itself writes, so that running one later is read like running its text."""
+
+from __future__ import annotations
+
+from guardsh.reader.paths import file_keys, resolve
+from guardsh.reader.state import union
+from guardsh.reader.streams import INHERITED, output_of
+from guardsh.values import NUMBER, Word, joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.state import State
+    from guardsh.reader.streams import Stream
+    from guardsh.reader.walker import Walker
+
+MAX_VERSIONS = 8
+
+_STANDARD = {"stdin": 0, "stdout": 1, "stderr": 2}
+
+
+def streams_named(walker: Walker, word: Word) -> tuple[Stream, ...]:
+    """The open streams that a path such as /dev/stdin leads to."""
+    names = resolve(word, walker.state.cwds[0]).names
+    if len(names) == 2 and names[0] == "dev" and names[1] in _STANDARD:
+        return walker.state.streams(_STANDARD[str(names[1])])
+    if len(names) != 3 or names[:2] != ("dev", "fd"):
+        return ()
+    if isinstance(names[2], str):
+        return walker.state.streams(int(names[2][:9])) if names[2].isdecimal() else ()
+    return any_stream(walker) if names[2].has(NUMBER) else ()
+
+
+def any_stream(walker: Walker) -> tuple[Stream, ...]:
+    """What a descriptor whose number is not known may lead to."""
+    opened = [stream for number, streams in walker.state.descriptors.items() if number > 2 for stream in streams]
+    return tuple(opened) or (INHERITED,)
+
+
+def contents(walker: Walker, word: Word) -> list[Word | str]:
+    """What the file may hold: a text that the command put there, or a path whose text on disk it has."""
+    if streams := streams_named(walker, word):
+        return [text for stream in streams for text in contents_of_stream(walker, stream)]
+    state = walker.state
+    keys = file_keys(word, state.cwds, walker.source.elsewhere)
+    if word.many and state.files:
+        from guardsh.globs import may_equal
+
+        globs = [resolve(word, cwd).word() for cwd in state.cwds]
+        keys += [key for key in state.files if any(may_equal(glob, known(key), walker.budget) for glob in globs)]
+    return [text for key in keys for text in state.files.get(key, (key,))]
+
+
+def contents_of_stream(walker: Walker, stream: Stream) -> list[Word | str]:
+    if stream.file is not None and not stream.writes:
+        return contents(walker, stream.file)
+    return list(stream.texts) or [output_of(stream.feeders)]
+
+
+def written(walker: Walker, state: State, word: Word, texts: tuple[Word | str, ...], *, appends: bool = False) -> State:
+    """The state once the file holds one of `texts`, or has one added to it."""
+    keys = file_keys(word, state.cwds, walker.source.elsewhere)
+    walker.budget.spend(10 + len(state.files) // 32)
+    state = state.copy()
+    state.files = dict(state.files)
+    for key in keys:
+        before = state.files.get(key, (key,))
+        after = tuple(new for old in before for text in texts for new in _appended(old, text)) if appends else texts
+        after = union(before if len(keys) > 1 else after[:1], after)
+        walker.budget.spend(
+            sum(len(text.prefix) // 2048 + len(text.pieces) for text in after if isinstance(text, Word))
+        )
+        if len(after) > MAX_VERSIONS:
+            origins = [part for text in after if isinstance(text, Word) for part in text.origins]
+            after = (*after[: MAX_VERSIONS - 1], output_of(origins))
+        state.files[key] = after
+    return state
+
+
+def _appended(old: Word | str, text: Word | str) -> tuple[Word | str, ...]:
+    if isinstance(old, str) or isinstance(text, str):
+        return old, text
+    return (joined((*old.pieces, *text.pieces)),)

@@ -1,0 +1,130 @@
+"""Functions: each is read where it is called, with its arguments, and one that nothing calls is read at the end."""
+
+from __future__ import annotations
+
+from guardsh.reader import variables
+from guardsh.reader.flow import in_subshell
+from guardsh.reader.state import NOT_SAVED, Function, Value, marked_function, union
+from guardsh.reader.streams import INHERITED
+from guardsh.reader.walker import Jumps
+from guardsh.values import any_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Walker
+    from guardsh.syntax import tree
+    from guardsh.values import Word
+
+EXACT_DEPTH = 2  # deeper recursion is read once more, knowing nothing
+
+_ANY_ARGUMENTS = (any_words("$@"),)
+
+
+def define(walker: Walker, node: tree.FunctionDefinition) -> None:
+    walker.budget.spend(10 + len(walker.state.functions) // 32)
+    function = walker.functions.setdefault(id(node), Function(node.name, node.body, walker.source))
+    state = walker.state.copy()
+    kept = state.functions.get(node.name, ()) if marked_function(node.name, "r") in state.variables else ()
+    state.functions = {**state.functions, node.name: union((function,), kept)}
+    walker.settle(state)
+
+
+def read_call(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    start = walker.state
+    definitions = start.functions[words[0].shown()]
+    succeeded, failed = [], []
+    walker.branches += len(definitions) > 1
+    for function in definitions:
+        walker.settle(start)
+        if function is None:
+            site.run(words, functions=False)
+        else:
+            _call_from(site, function, words)
+        succeeded.append(walker.state)
+        failed.append(walker.failed)
+    walker.branches -= len(definitions) > 1
+    walker.state, walker.failed = walker.join(succeeded), walker.join(failed)
+
+
+def _call_from(site: Site, function: Function, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    if not function.source.lenient or walker.source.lenient:
+        site.add_redirections()
+        call(walker, function, words[1:])
+        return
+    # What a function from a file does is read leniently, so the call is judged like a program of that name.
+    part = site.add(site.new_part(words))
+    site.print_unknown(part)
+    before = walker.state
+    walker.settle(before.with_streams({1: (INHERITED,)}))
+    if not walker.leniently(lambda: call(walker, function, words[1:])):
+        variables.forget_all(walker)
+        walker.failed = walker.state
+    walker.settle(walker.either().with_streams({1: before.streams(1)}))
+
+
+def call(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> None:
+    function.called = True
+    depth = walker.activate(function, arguments)
+    if depth >= EXACT_DEPTH:
+        variables.forget_all(walker)
+        arguments = _ANY_ARGUMENTS
+    if depth > EXACT_DEPTH:
+        walker.active.pop()
+        walker.settle(walker.state)
+        return
+    process, outer_arguments = walker.process, walker.state.values("@")
+    walker.settle(walker.state.with_variable("@", (Value(arguments, "a"),)))
+    source = function.source.copy()
+    source.span = source.span and (walker.span if source.lenient else source.span)
+    source.wrappers, source.elsewhere = walker.source.wrappers, walker.source.elsewhere
+    returns, outer_loops = Jumps(), process.loops
+    process.calls.append(returns)
+    process.loops = []
+    try:
+        with walker.reading(source):
+            walker.run(function.body)
+    finally:
+        process.loops = outer_loops
+    process.calls.pop()
+    alike = walker.failed is walker.state
+    walker.state = _returned(walker, walker.join([walker.state, *returns.out]), outer_arguments)
+    walker.failed = (
+        walker.state if alike else _returned(walker, walker.join([walker.failed, *returns.out]), outer_arguments)
+    )
+    walker.active.pop()
+
+
+def _returned(walker: Walker, state: State, arguments: tuple[Value, ...]) -> State:
+    """The state with the caller's arguments, and the values that local variables hid."""
+    state = state.with_variable("@", arguments)
+    start = variables.saved_name(walker, "")
+    walker.budget.spend(10 + len(state.variables) // 4)
+    for key in [key for key in state.variables if key.startswith(start)]:
+        name, saved = key[len(start) :], state.variables.pop(key)
+        hidden = tuple(value for value in saved if value != NOT_SAVED)
+        state.variables[name] = union(hidden, state.values(name)) if NOT_SAVED in saved else hidden
+    return state
+
+
+def read_uncalled(walker: Walker, since: int) -> None:
+    """Reads the functions defined after the first `since` that nothing called, with any arguments."""
+    state = walker.either().copy()
+    state.dead = False
+    done = since
+    while pending := list(walker.functions.values())[done:]:
+        done += len(pending)
+        # Bash calls the handler with the words of any command that it does not find.
+        unread = [one for one in pending if one.name == "command_not_found_handle" or not one.source.is_library]
+        for function in reversed(unread):
+            if not function.called or function.name == "command_not_found_handle":
+                _read_alone(walker, function, state)
+
+
+def _read_alone(walker: Walker, function: Function, state: State) -> None:
+    before = walker.state
+    in_subshell(walker, state, lambda: call(walker, function, _ANY_ARGUMENTS))
+    walker.settle(before)

@@ -1,0 +1,124 @@
+"""Code in other languages: where an interpreter gets it from, and the commands and deletions that it spells out."""
+
+from __future__ import annotations
+
+from guardsh.programs.interpreters import FILTERS, INTERPRETERS
+from guardsh.reader import foreign
+from guardsh.values import ANY, Gap, Word, joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from guardsh.reader.parts import Part
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Source
+
+_NOTICES = {
+    "download-run": ("cmd.download-run", "its code runs text that it downloads"),
+    "remote-shell": ("cmd.remote-shell", "its code ties a shell to a network connection"),
+    "decoded-run": ("cmd.fed-code", "its code runs text that it decodes"),
+    "fork-bomb": ("cmd.halt", "its code starts copies of itself without end"),
+}
+
+
+def read_interpreted(site: Site, part: Part) -> None:
+    walker, arguments, name = site.walker, part.arguments, part.entry.name
+    operands = arguments.operands
+    if name in FILTERS:
+        inline = arguments.values("-e", "--source") or ([] if arguments.has("-f") else operands[:1])
+        read_foreign_contents(site, part, FILTERS[name], [text for text in inline if not text.origins])
+        return
+    if name in ("deno", "bun"):
+        inline = arguments.values("-e", "--eval", "-p") + (operands[:1] if arguments.path == ["eval"] else [])
+        inline += part.inputs if "-" in arguments.path or any(word.text == "-" for word in operands[:1]) else ()
+        read_foreign_contents(site, part, "node", inline)
+        return
+    language, code_flags, other_flags = INTERPRETERS[name]
+    inline = arguments.values(*code_flags)
+    if language == "python" and arguments.has("-m"):
+        _read_module(site, part)
+    elif inline or arguments.has(*code_flags):
+        read_foreign_contents(site, part, language, inline or operands[:1])
+    elif arguments.has(*other_flags):
+        return
+    elif operands and operands[0].text != "-":
+        if walker.state.files or walker.state.descriptors:
+            from guardsh.reader.files import contents
+
+            read_foreign_contents(site, part, language, contents(walker, operands[0]))
+    else:
+        part.takes_commands = True
+        read_foreign_contents(site, part, language, part.inputs)
+
+
+def _read_module(site: Site, part: Part) -> None:
+    """`python -m pip` runs pip. Its Allow is the one of the `python` part."""
+    from guardsh.reader.children import run_words
+    from guardsh.reader.streams import INHERITED
+
+    walker, module = site.walker, part.arguments.values("-m")[:1]
+    if module and module[0].text and "/" not in module[0].text:
+        source = walker.source.copy()
+        source.carrier, source.needs_allow = part, False
+        run_words(site, source, walker.state.with_streams({1: (INHERITED,)}), (*module, *part.arguments.operands))
+
+
+def read_foreign_contents(site: Site, part: Part, language: str, contents: Sequence[Word | str]) -> None:
+    """Reads code that is on the command line, or that the command made. Code on disk is the program's own affair."""
+    for text in contents:
+        if isinstance(text, str):
+            continue
+        if text.origins and not any(isinstance(piece, str) and piece.strip() for piece in text.pieces):
+            part.code_from = tuple(dict.fromkeys((*part.code_from, *text.origins)))
+            part.feeders = tuple(dict.fromkeys((*part.feeders, *text.origins)))
+        elif language:
+            code = "".join(piece if isinstance(piece, str) else foreign.UNKNOWN for piece in text.pieces)
+            if actions := foreign.actions(language, code):
+                site.walker.budget.spend(len(code) // 8)
+                _read_actions(site, part, actions)
+
+
+def _read_actions(site: Site, part: Part, actions: list[foreign.Action]) -> None:
+    from guardsh.reader import children
+    from guardsh.reader.streams import INHERITED
+
+    walker = site.walker
+    source = walker.nested("")
+    source.lenient, source.needs_allow = True, False
+    state = walker.state.with_streams({1: (INHERITED,)})
+    for action in actions:
+        words = tuple(_word(site, text) for text in action.words)
+        if action.kind == "unreadable":
+            part.unreadable = "its code is past a limit"
+        elif action.kind == "chdir":
+            state = children.moved(state, words)
+        elif action.kind == "shell":
+            children.run_shell_code(walker, walker.new_part("", ()), source, state, words[0])
+        elif action.kind == "run" and words:
+            children.run_words(type(site)(walker, [], None), source, state, words)
+        else:
+            _add_effect(site, part, source, state, action.kind, words)
+
+
+def _add_effect(site: Site, part: Part, source: Source, state: State, kind: str, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    with walker.reading(source):
+        effect = walker.new_part("", ())
+    effect.cwds, effect.path = state.cwds, known(f"{part.program}:{kind}")
+    if kind == "delete-tree":
+        effect.removes = effect.words = words
+    elif kind == "write":
+        effect.writes = words
+    elif kind in _NOTICES:
+        effect.noticed, effect.words = (_NOTICES[kind],), words
+    walker.add(effect)
+
+
+def _word(site: Site, text: str) -> Word:
+    if foreign.UNKNOWN not in text and foreign.HOME not in text:
+        return known(text)
+    home = site.walker.state.values("HOME")[0].words[:1]
+    meanings = {foreign.UNKNOWN: (Gap(ANY, "…"),), foreign.HOME: home[0].single().pieces if home else ("/",)}
+    return joined(piece for character in text for piece in meanings.get(character, (character,)))

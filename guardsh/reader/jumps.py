@@ -1,0 +1,42 @@
+"""`exit`, `return`, `break` and `continue`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+
+def read_exit(site: Site, words: tuple[Word, ...]) -> None:
+    _jump(site.walker, [site.walker.process.exits.out], words[0].text == "exit" and len(words) < 3)
+
+
+def read_return(site: Site, words: tuple[Word, ...]) -> None:
+    calls = site.walker.process.calls
+    _jump(site.walker, [call.out for call in calls[-1:]], bool(calls))
+
+
+def read_break(site: Site, words: tuple[Word, ...]) -> None:
+    loops = site.walker.process.loops
+    _jump(site.walker, [loop.out for loop in (loops if words[1:] else loops[-1:])], bool(loops))
+
+
+def read_continue(site: Site, words: tuple[Word, ...]) -> None:
+    loops = site.walker.process.loops
+    targets = (
+        [loop.again for loop in loops] + [loop.out for loop in loops]
+        if words[1:]
+        else [loop.again for loop in loops[-1:]]
+    )
+    _jump(site.walker, targets, bool(loops))
+
+
+def _jump(walker: Walker, targets: list[list[State]], certain: bool) -> None:
+    for target in targets:
+        target.append(walker.state)
+    walker.jumps += 1
+    if certain:
+        walker.settle(walker.state.unreachable())

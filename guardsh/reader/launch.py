@@ -1,0 +1,91 @@
+"""A program that the shell or a wrapper starts, and whatever more its words make it run or write."""
+
+from __future__ import annotations
+
+from guardsh.programs.interpreters import FILTERS, INTERPRETERS, SHELLS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.parts import Part
+    from guardsh.reader.simple import Site
+    from guardsh.values import Word
+
+_STANDARD_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
+
+
+def read_program(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    if walker.state.hashed and words[0].text in walker.state.hashed:
+        for path in walker.state.hashed[words[0].shown()]:
+            if path is not None:
+                _read_part(site, site.new_part((path, *words[1:])))
+    _read_part(site, site.new_part(words))
+    walker.failed = walker.state
+
+
+def _read_part(site: Site, part: Part) -> None:
+    walker, name = site.walker, part.program
+    bare = part.path.text is not None and "/" not in part.path.text
+    if not bare or walker.state.files:
+        from guardsh.reader.scripts import read_executed
+
+        if read_executed(site, part):
+            return
+    if name is None:
+        _read_unknown(site, part)
+    elif name in SHELLS or name.rstrip("0123456789.-") in SHELLS:
+        from guardsh.reader.shells import read_shell
+
+        read_shell(site, part)
+    elif part.entry.table and (part.entry.wraps or any(arguments.program.wraps for arguments in part.readings)):
+        from guardsh.reader.wrappers import read_wrapper
+
+        read_wrapper(site, part)
+    else:
+        read_plain(site, part)
+
+
+def _read_unknown(site: Site, part: Part) -> None:
+    if part.path.origins:
+        part.code_from = tuple(part.path.origins)
+    part.unreadable = "the program that it runs cannot be known"
+    site.print_unknown(site.add(part))
+    if part.path.splits and part.words:
+        with site.walker.reading(site.walker.source):
+            site.run(part.words)  # the first word may be empty, or a wrapper
+
+
+def read_plain(site: Site, part: Part) -> Part:
+    """Adds the part, with what it prints, writes and runs by its options."""
+    part = site.add(part)
+    entry = part.arguments.program if part.entry.table else part.entry
+    if site.is_captured():
+        from guardsh.reader.outputs import read_output
+
+        read_output(site, part)
+    if part.entry.table:
+        if any("commands" in one.table or "directory" in one.table for one in entry.lineage) and part.arguments.flags:
+            from guardsh.reader.options import read_options
+
+            read_options(site, part)
+        if entry.table.get("effects"):
+            from guardsh.reader.writers import read_writes
+
+            read_writes(site, part)
+    name = part.entry.name
+    if name in ("find", "fd"):
+        from guardsh.reader.finding import read_search
+
+        read_search(site, part)
+    elif name in INTERPRETERS or name in FILTERS or name in ("deno", "bun"):
+        from guardsh.reader.interpreted import read_interpreted
+
+        read_interpreted(site, part)
+    return part
+
+
+def is_installed(site: Site, part: Part) -> bool:
+    """Whether the program is a bare name or stands in a folder of the inherited PATH, and so is what its name says."""
+    folder, slash, _ = (part.path.text or "?/").rpartition("/")
+    on_path = site.walker.host.environment.get("PATH", "").split(":")
+    return not slash or (folder.startswith("/") and (folder in on_path or folder in _STANDARD_FOLDERS))

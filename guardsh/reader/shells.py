@@ -1,0 +1,94 @@
+"""A shell that the command starts: with `-c`, with a script, or with commands on its input."""
+
+from __future__ import annotations
+
+from guardsh.programs.interpreters import read_shell_line
+from guardsh.reader import children, scripts
+from guardsh.reader.code import finish_wrapper, read_code
+from guardsh.reader.launch import is_installed
+from guardsh.reader.startup import read_startup_file
+from guardsh.reader.streams import INHERITED, Stream
+from guardsh.values import unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.programs.interpreters import ShellLine
+    from guardsh.reader.parts import Part
+    from guardsh.reader.simple import Site
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+# What follows `guardsh` when it is not a shell.
+_OWN_COMMANDS = (
+    "check",
+    "explain",
+    "policy",
+    "log",
+    "replay",
+    "approve",
+    "setup",
+    "run",
+    "hook",
+    "doctor",
+    "completion",
+)
+
+
+def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
+    """`implied`: a wrapper that was given no command starts it."""
+    walker = site.walker
+    line = read_shell_line(part.words)
+    own_command = part.program == "guardsh" and bool(part.words) and part.words[0].text in _OWN_COMMANDS
+    if line.informs or own_command or ("noexec" in line.options and not line.interactive):
+        site.print_unknown(site.add(part))
+        return
+    if not line.has_command or not is_installed(site, part):
+        if (
+            line.reads_stdin
+            and part.inputs
+            and not (part.feeders or part.reads or part.writes)
+            and is_installed(site, part)
+        ):
+            part.needs_allow = False  # a here-document that is all there to read
+        part = site.add(part)
+    rest = tuple(line.operands[1:] if line.has_command else line.operands)
+    arguments = (part.path, *rest) if line.reads_stdin or not rest else rest
+    start = children.new_shell(walker.state, arguments)
+    if not (line.has_command or line.reads_stdin):
+        start.variables["BASH_SOURCE"] = start.variables["0"]
+    start.options = start.sure_options = frozenset(line.options)
+    children.run_shell(
+        walker, walker.nested(walker.source.text), start, lambda: _read_code(walker, part, line, implied)
+    )
+    if part not in site.parts:
+        finish_wrapper(site, part)
+    elif not line.reads_stdin or part.code_from:
+        site.print_unknown(part)
+
+
+def _read_code(walker: Walker, part: Part, line: ShellLine, implied: bool) -> None:
+    for path in line.startup_files if line.interactive or line.reads_stdin else ():
+        read_startup_file(walker, path)
+    first = line.operands[0] if line.operands else None
+    if line.has_command:
+        if first:
+            read_code(walker, part, first.single())
+    elif first and not line.reads_stdin:
+        scripts.read_script(walker, part, first)
+    else:
+        read_input(walker, part, implied)
+
+
+def read_input(walker: Walker, part: Part, implied: bool = False) -> None:
+    from guardsh.reader.files import contents_of_stream
+
+    streams = walker.state.streams(0)
+    part.takes_commands = part.runs_shell_code = True
+    if INHERITED in streams and not (implied and part.elsewhere):
+        part.unreadable = "it starts a shell whose commands cannot be seen"
+    contents: list[Word | str] = [
+        text for stream in streams if stream is not INHERITED for text in contents_of_stream(walker, stream)
+    ]
+    # What the commands themselves read is the rest of the same input.
+    walker.settle(walker.state.with_streams({0: (Stream((unknown("…"),)),)}))
+    scripts.read_contents(walker, part, contents)

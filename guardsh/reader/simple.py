@@ -1,0 +1,247 @@
+"""A simple command: its words, redirections and assignments, and whether it is a function, a builtin or a program."""
+
+from __future__ import annotations
+
+from guardsh.programs.catalog import program_name
+from guardsh.reader import builtins, launch
+from guardsh.reader.expansion import Expansion
+from guardsh.reader.paths import file_name
+from guardsh.reader.streams import output_of
+from guardsh.values import Budget, PastBound, any_words, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.parts import Part
+    from guardsh.reader.redirections import Opened
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Walker
+    from guardsh.syntax import tree
+    from guardsh.values import Word
+
+# In a POSIX shell, an assignment before one of these outlasts it.
+_SPECIAL_BUILTINS = (":", ".", "eval", "exec", "export", "readonly", "set", "shift", "source", "times", "trap", "unset")
+
+
+class Site:
+    """A simple command while it is read: what the parts that it makes have in common."""
+
+    __slots__ = ("walker", "feeders", "opened", "parts")
+
+    def __init__(self, walker: Walker, feeders: list[Part], opened: Opened | None) -> None:
+        self.walker = walker
+        self.feeders = feeders
+        self.opened = opened
+        self.parts: list[Part] = []
+
+    def new_part(self, words: tuple[Word, ...]) -> Part:
+        """The part that runs these words here, not yet added."""
+        walker = self.walker
+        state = walker.state
+        name = "" if not words else words[0].text if words[0].text is not None else _program_named(words[0])
+        part = walker.new_part(program_name(name) if name else name, words[1:])
+        if words:
+            part.path = words[0]
+        feeders = self.feeders + [origin for word in words if word.text is None for origin in word.origins]
+        if self.opened:
+            part.writes = part.outputs = self.opened.writes
+            part.reads = self.opened.reads
+        if state.descriptors:
+            for stream in state.streams(0):
+                feeders += stream.feeders
+                part.inputs += stream.texts
+                if stream.file and stream.file not in part.reads:
+                    part.reads += (stream.file,)
+            for stream in state.streams(1) + state.streams(2):
+                if stream.writes and stream.file and stream.file not in part.outputs:
+                    part.outputs += (stream.file,)
+        if feeders:
+            walker.budget.spend(len(feeders) // 4)
+            part.feeders = tuple(dict.fromkeys(feeders))
+        part.supplied, part.files = state.exported, state.files
+        return part
+
+    def add(self, part: Part) -> Part:
+        part = self.walker.add(part)
+        self.parts.append(part)
+        return part
+
+    def print_unknown(self, part: Part) -> None:
+        """Notes that the part prints, for whatever collects the output here."""
+        if self.is_captured():
+            self.print(part, (output_of((part,)),))
+
+    def is_captured(self) -> bool:
+        state = self.walker.state
+        return bool(state.descriptors) and any(stream.capture for stream in state.streams(1))
+
+    def print(self, part: Part, texts: tuple[Word, ...]) -> None:
+        walker = self.walker
+        streams = walker.state.streams(1)
+        for stream in streams:
+            if capture := stream.capture:
+                walker.budget.spend(5 + len(capture.parts) // 64)
+                may_exit = "errexit" in walker.state.options and bool(capture.parts)
+                optional = walker.branches > capture.branches or walker.jumps > capture.jumps or may_exit
+                capture.add(part, texts, optional=optional or len(streams) > 1, repeated=walker.loops > capture.loops)
+
+    def run(self, words: tuple[Word, ...], *, functions: bool = True) -> None:
+        """Reads the words as a command of this shell."""
+        walker = self.walker
+        walker.failed = walker.state
+        name = words[0].text if words else None
+        if functions and walker.state.functions and name in walker.state.functions:
+            from guardsh.reader.functions import read_call
+
+            read_call(self, words)
+        elif name in builtins.NAMES:
+            builtins.read_builtin(self, words)
+        elif words:
+            launch.read_program(self, words)
+        else:
+            self.add_redirections()
+
+    def add_redirections(self) -> None:
+        """Makes a part of the files that are opened here, where no program's part has them."""
+        if self.opened and (self.opened.writes or self.opened.reads):
+            part = self.add(self.new_part(()))
+            part.needs_allow &= bool(part.writes)
+
+
+def _program_named(word: Word) -> str | None:
+    return None if word.splits else file_name(word).text
+
+
+def read_simple(walker: Walker, node: tree.Simple) -> None:
+    walker.span = walker.source.span or (node.start, node.end)
+    walker.budget.spend(10)
+    if walker.state.aliases and node.words:
+        from guardsh.reader.aliases import read_aliased
+
+        read_aliased(walker, node, lambda: _read_as_written(walker, node))
+    else:
+        _read_as_written(walker, node)
+    process = walker.process
+    if process.traps and node.words:
+        state = walker.either()
+        process.trap_state = process.trap_state.join(state, walker.budget) if process.trap_state else state
+    if walker.failed is not walker.state and "errexit" in walker.failed.sure_options and not walker.conditions:
+        process.exits.out.append(walker.failed)
+        walker.failed = walker.failed.unreachable()
+
+
+def _read_as_written(walker: Walker, node: tree.Simple) -> None:
+    expansion = Expansion(walker, defers=True)
+    try:
+        lists = expansion.lists(node.words)
+    except PastBound:
+        _read_start_only(walker, node)
+        raise
+    if "keyword" in walker.state.options:
+        lists += [tuple(word for word in words if not _looks_assigned(word)) for words in lists]
+    if node.assignments and not node.words:
+        _assign(expansion, node, exports=False)
+    opened = None
+    before = walker.state
+    if node.redirects:
+        from guardsh.reader.redirections import Opened
+
+        opened = Opened(walker, node.redirects)
+    site = Site(walker, list(expansion.feeders), opened)
+    if len(lists) == 1:
+        _run(site, expansion, node, lists[0])
+    else:
+        _run_each(site, expansion, node, lists)
+    if opened:
+        opened.close()
+        if walker.state.variables is not before.variables or walker.state.cwds is not before.cwds:
+            # Where a file cannot be opened, the command does not run.
+            skipped = before.with_files_of(walker.failed) if opened.reads or opened.writes else walker.failed
+            walker.failed = walker.failed.join(skipped, walker.budget)
+    for body, capture in expansion.readers or ():
+        from guardsh.reader.substitutions import read_fed
+
+        read_fed(walker, body, capture, site.parts)
+
+
+def _read_start_only(walker: Walker, node: tree.Simple) -> None:
+    """Words that cost too much to expand may be anything, which a Refuse of their program must see."""
+    plain = [word.plain for word in node.words[:20]]
+    start = [known(text) for text in plain[: (*plain, None).index(None)] if text]
+    if (
+        start
+        and walker.budget is not walker.script_budget
+        and walker.span == (walker.source.span or (node.start, node.end))
+    ):
+        walker.budget = Budget(1000)
+        try:
+            Site(walker, [], None).run((*start, any_words("…")), functions=False)
+        finally:
+            walker.budget = Budget(0)
+
+
+def _looks_assigned(word: Word) -> bool:
+    name, equals, _ = word.prefix.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _run_each(site: Site, expansion: Expansion, node: tree.Simple, lists: list[tuple[Word, ...]]) -> None:
+    walker = site.walker
+    start = walker.state
+    succeeded, failed, outcomes = [], [], []
+    walker.branches += 1
+    for words in lists:
+        walker.settle(start)
+        count = len(site.parts)
+        _run(site, expansion, node, words)
+        outcomes += site.parts[count:][-1:]
+        succeeded.append(walker.state)
+        failed.append(walker.failed)
+    walker.branches -= 1
+    for part in outcomes:
+        part.outcomes = outcomes
+    walker.state = walker.join(succeeded)
+    walker.failed = walker.state if succeeded == failed else walker.join(failed)
+
+
+def _run(site: Site, expansion: Expansion, node: tree.Simple, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    if not (node.assignments and node.words):
+        site.run(words)
+        return
+    before = walker.state
+    _assign(expansion, node, exports=bool(words))
+    during = walker.state
+    if words:
+        from guardsh.reader.code import read_command_variables
+
+        read_command_variables(site, [assignment.name for assignment in node.assignments])
+    site.run(words)
+    if words:
+        names = [assignment.name for assignment in node.assignments]
+        lasting = words[0].text in _SPECIAL_BUILTINS or words[0].text in ("declare", "typeset", "local")
+        alike = walker.failed is walker.state
+        walker.state = _restored(walker, walker.state, before, during, names, lasting)
+        walker.failed = walker.state if alike else _restored(walker, walker.failed, before, during, names, lasting)
+
+
+def _assign(expansion: Expansion, node: tree.Simple, *, exports: bool) -> None:
+    from guardsh.reader.variables import read_assignment
+
+    for assignment in node.assignments:
+        read_assignment(expansion, assignment, exports=exports)
+
+
+def _restored(walker: Walker, state: State, before: State, during: State, names: list[str], lasting: bool) -> State:
+    """The state without the assignments that held for one command only."""
+    restored = state.copy()
+    restored.variables = dict(state.variables)
+    walker.budget.spend(len(state.variables) // 32)
+    for name in names:
+        if state.variables.get(name) is not during.variables.get(name):
+            lasting = True
+        if name in before.variables:
+            restored.variables[name] = before.variables[name]
+        else:
+            restored.variables.pop(name, None)
+    restored.exported = before.exported + tuple(name for name in state.exported if name not in during.exported)
+    return restored.join(state, walker.budget) if lasting else restored

@@ -1,0 +1,58 @@
+"""Code that the environment brings into a shell: BASH_ENV, exported functions and the trace prompt."""
+
+from __future__ import annotations
+
+from guardsh.values import joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+_FUNCTION = "BASH_FUNC_"
+
+
+def read_startup(walker: Walker, *, outermost: bool = False) -> None:
+    state = walker.state
+    for name in ("SHELLOPTS", "BASHOPTS"):
+        if name in state.inherited:
+            state = walker.state = state.copy()
+            state.options |= frozenset(state.inherited[name].split(":"))
+    for name in [name for name in (state.inherited if outermost else state.variables) if name.startswith(_FUNCTION)]:
+        for value in state.values(name):
+            _define(walker, name[len(_FUNCTION) :].rstrip("%()"), value.words[0], lenient=outermost)
+    if "BASH_ENV" in state.variables or (outermost and "BASH_ENV" in state.inherited):
+        from guardsh.reader.expansion import expand_again
+
+        for value in state.values("BASH_ENV"):
+            if value.words and "x" in value.attributes:
+                read_startup_file(walker, expand_again(walker, value.words[0]))
+    if "xtrace" in state.options:
+        from guardsh.reader.variables import read_trace_prompt
+
+        read_trace_prompt(walker)
+    walker.failed = walker.state
+
+
+def read_startup_file(walker: Walker, path: Word) -> None:
+    from guardsh.reader.scripts import read_sourced
+
+    if path.pieces:
+        part = walker.new_part("source", (path,))
+        part.path, part.needs_allow = known("source"), False
+        walker.settle(walker.state)
+        read_sourced(walker, walker.add(part), path, ())
+        walker.settle(walker.either())
+
+
+def _define(walker: Walker, name: str, body: Word, *, lenient: bool) -> None:
+    from guardsh.reader.expansion import with_holes
+    from guardsh.reader.state import Value, marked_function
+
+    source = walker.nested(with_holes(walker, joined((name, " ", *body.pieces))))
+    if lenient:
+        source.lenient, source.is_library, source.needs_allow = True, True, False
+    if body.unknown:
+        walker.unreadable("it exports a function whose code is not known", name)
+    walker.run_text(source)
+    walker.settle(walker.either().with_variable(marked_function(name, "x"), (Value((), "x"),)))

@@ -1,0 +1,188 @@
+"""Wrappers, by their tables: finds the command that one runs, and how it runs it."""
+
+from __future__ import annotations
+
+from guardsh.programs.catalog import Program
+from guardsh.programs.reading import read_arguments
+from guardsh.reader import children, launch
+from guardsh.reader.code import finish_wrapper
+from guardsh.reader.options import held_commands, read_side_command
+from guardsh.reader.parts import Part
+from guardsh.values import join_words, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.programs.arguments import Arguments
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Source
+    from guardsh.values import Word
+
+MAX_UNKNOWN_FLAGS = 4
+
+
+def read_wrapper(site: Site, part: Part) -> None:
+    readings = [one for arguments in _wrapping_readings(part) for one in _with_unknown_flags(part, arguments)]
+    wraps = readings[0].program.wraps if readings else None
+    if wraps is None:
+        launch.read_plain(site, part)
+        return
+    if part.entry.name == "env" and readings[0].has("-S"):
+        _read_split_string(site, part, readings[0])
+        return
+    transparent = wraps["kind"] == "transparent" and launch.is_installed(site, part)
+    if not transparent:
+        part.needs_allow &= wraps["kind"] == "own" or not launch.is_installed(site, part)
+        part = site.add(part)
+    site.walker.branches += len(readings) > 1
+    ran = [_read_wrapped(site, part, arguments) for arguments in readings]
+    site.walker.branches -= len(readings) > 1
+    if transparent and not any(ran):
+        launch.read_plain(site, part)
+    elif transparent:
+        if part.unreadable or part.code_from or wraps.get("joined"):
+            finish_wrapper(site, part)
+    elif not any(ran) or wraps["kind"] == "own":
+        part.needs_allow = site.walker.source.needs_allow
+        site.print_unknown(part)
+
+
+def _wrapping_readings(part: Part) -> list[Arguments]:
+    readings = [arguments for arguments in part.readings if arguments.program.wraps]
+    if readings or not part.entry.wraps or part.arguments.program.table.keys() & {"flags", "aliases", "subcommands"}:
+        return readings
+    # The word where a subcommand would stand is none, so it is the command.
+    entry = Program(part.entry.name, part.entry.table | {"subcommands": False}, None, part.entry.catalog)
+    return read_arguments(entry, part.words)
+
+
+def _with_unknown_flags(part: Part, arguments: Arguments, depth: int = 0) -> list[Arguments]:
+    """The reading, and those in which the word after a flag that no table has is that flag's value."""
+    followers = [flag.follower for flag in arguments.flags if flag.follower is not None]
+    if not followers:
+        return [arguments]
+    if depth == MAX_UNKNOWN_FLAGS:
+        part.unreadable = "it has too many flags that are not known to tell where its command starts"
+        return [arguments]
+    index = next(index for index, word in enumerate(part.words) if word is followers[-1])
+    other = Part(part.program, part.entry, part.words[: index - 1] + part.words[index + 1 :], part.cwds)
+    more = [one for reading in _wrapping_readings(other)[:1] for one in _with_unknown_flags(other, reading, depth + 1)]
+    part.unreadable = part.unreadable or other.unreadable
+    return [arguments, *more]
+
+
+def _given(arguments: Arguments, key: str) -> bool:
+    return arguments.has(*(arguments.program.wraps or {}).get(key, "").split())
+
+
+def _values(arguments: Arguments, key: str) -> list[Word]:
+    return arguments.values(*(arguments.program.wraps or {}).get(key, "").split())
+
+
+def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
+    """Reads what the wrapper runs in this reading, and says whether it runs anything."""
+    walker, entry = site.walker, arguments.program
+    wraps = entry.wraps or {}
+    skipped, words = _split_operands(arguments)
+    assignments = _values(arguments, "variables")
+    while wraps.get("assignments") and words and "=" in words[0].prefix:
+        assignments.append(words.pop(0))
+    if wraps["kind"] == "transparent" and any(word.splits for word in (*skipped, *assignments, *arguments.overflow)):
+        part.unreadable = "a word before its command may split, so the program cannot be known"
+    source, start = _how_it_runs(site, part, arguments, assignments)
+    held = held_commands(arguments)
+    for code in held:
+        if wraps.get("elsewhere") and not _given(arguments, "unless"):
+            read_side_command(walker, part, code)  # a ProxyCommand runs on this side
+        else:
+            children.run_shell_code(walker, part, source, start, code)
+    if held and wraps["kind"] == "transparent":
+        site.add_redirections()
+    if (
+        _given(arguments, "unless")
+        or arguments.asks_for_help()
+        or ("only_with" in wraps and not _given(arguments, "only_with"))
+    ):
+        return bool(held)
+    if entry.name in ("xargs", "parallel"):
+        from guardsh.reader.batching import read_batches
+
+        read_batches(site, part, arguments, source, start)
+        return True
+    words = _values(arguments, "program")[-1:] + words
+    if not words:
+        return _read_without_command(site, arguments, source, start) if not held else True
+    if wraps.get("packages"):
+        words[0] = _without_version(words[0])
+    joining = False if _given(arguments, "unjoined") else wraps.get("joined", False)
+    if joining is True or joining == "each" or (joining == "single" and len(words) == 1):
+        for code in words if joining == "each" else [join_words(words, " ")]:
+            children.run_shell_code(walker, part, source, start, code)
+    else:
+        children.run_words(site, source, start, tuple(words))
+    return True
+
+
+def _split_operands(arguments: Arguments) -> tuple[list[Word], list[Word]]:
+    """The operands before the command, and the command."""
+    skip = (arguments.program.wraps or {}).get("skip", 0)
+    words = arguments.operands[skip:]
+    return arguments.operands[:skip], words[1:] if words and words[0].text == "--" else words
+
+
+def _how_it_runs(site: Site, part: Part, arguments: Arguments, assignments: list[Word]) -> tuple[Source, State]:
+    walker, wraps = site.walker, arguments.program.wraps or {}
+    source, start = walker.source.copy(), walker.state
+    source.wrappers += (arguments.program.lineage[0].name,)
+    if wraps["kind"] != "transparent":
+        source.carrier = part
+    if wraps.get("elsewhere"):
+        source.elsewhere, start = True, children.elsewhere(start)
+    elif _given(arguments, "clears"):
+        start = children.cleared(start)
+    start = children.moved(start, [flag.value for flag in arguments.listed("directory") if flag.value])
+    changes = [known(flag.spelling) for flag in arguments.listed("changes_code")]
+    start = children.with_variables(walker, start, assignments + changes)
+    if outputs := tuple(_values(arguments, "outputs")):
+        written = walker.new_part("", ())
+        written.writes = written.outputs = outputs
+        walker.add(written)
+    return source, start
+
+
+def _read_without_command(site: Site, arguments: Arguments, source: Source, start: State) -> bool:
+    from guardsh.reader.shells import read_shell
+
+    alone = "sh" if _given(arguments, "shell") else (arguments.program.wraps or {}).get("alone")
+    if alone == "sh":
+        source.needs_allow &= not source.elsewhere
+        children.in_child(
+            site.walker, source, start, lambda: read_shell(site, site.new_part((known("sh"),)), implied=True)
+        )
+    elif alone:
+        children.run_words(site, source, start, (known(alone),))
+    return bool(alone)
+
+
+def _without_version(word: Word) -> Word:
+    """`prisma@5` and `ruff==0.4` name the program before the version. A scope stays, as a folder."""
+    text = word.text
+    if text is None or "://" in text:
+        return word
+    return known(text[:1] + text[1:].partition("@")[0].partition("==")[0])
+
+
+def _read_split_string(site: Site, part: Part, arguments: Arguments) -> None:
+    """`env -S` splits its value into more arguments, nearly as a shell would."""
+    value = arguments.values("-S")[0]
+    holder = next(index for index, word in enumerate(part.words) if word is value or word.suffix.endswith(value.suffix))
+    kept = [word for word in part.words[:holder] if word.text not in ("-S", "--split-string")]
+    if value.text is None or any(mark in value.text for mark in "\\$#"):
+        part.unreadable = "the command in its -S cannot be known"
+        site.add(part)
+    from guardsh.reader.batching import split_quoted
+
+    pieces = [known(text) for text in split_quoted(value.text or "")]
+    children.run_words(
+        site, site.walker.source, site.walker.state, (part.path, *kept, *pieces, *part.words[holder + 1 :])
+    )

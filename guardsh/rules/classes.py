@@ -1,0 +1,273 @@
+"""Whether a word may be of a class, for Ask and Refuse, and whether it certainly is, for Allow."""
+
+from __future__ import annotations
+
+from guardsh.globs import may_equal
+from guardsh.reader.paths import ANYWHERE, ROOT, WORKDIR, Path, is_folders, is_url
+from guardsh.rules.levels import LIKELY, MAYBE, NO, YES
+from guardsh.rules.places import SYSTEM_FOLDERS, may_be, without_every_entry
+from guardsh.values import ANY, BELOW, GLOB_KINDS, SPAN, STAR, Gap, Word, joined, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guardsh.reader.parts import Part
+    from guardsh.reader.paths import Name
+    from guardsh.rules.places import Places
+
+_ANYONE = Gap(STAR, "*")
+_BELOW = Gap(BELOW, "**")
+_DISKS = (
+    *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "loop", "disk", "rdisk", "mapper", "nbd", "rbd", "sr"),
+    *("zd", "dasd", "pmem", "mtd", "bcache", "drbd", "root", "block", "zvol", "vg", "mem", "kmem", "port", "ada", "da"),
+)
+_NOT_DISKS = (
+    *(
+        "null",
+        "zero",
+        "full",
+        "random",
+        "urandom",
+        "std",
+        "fd",
+        "tty",
+        "pts",
+        "ptmx",
+        "pty",
+        "console",
+        "shm",
+        "tcp",
+        "udp",
+    ),
+    *("log", "kmsg", "mqueue", "serial", "cu.", "video", "snd", "dsp", "audio", "input", "net", "kvm", "fuse", "dri"),
+    *("nvidia", "gpio", "i2c", "spidev", "bus", "usb", "hidraw", "lp", "fb", "clipboard", "hugepages", "infiniband"),
+)
+
+
+def class_level(name: str, word: Word, part: Part, places: Places) -> int:
+    if name.startswith("host:") or name == "default-branch":
+        from guardsh.rules import remotes
+
+        if name == "default-branch":
+            return remotes.branch_level(word, part, places)
+        return remotes.host_level(name[5:], word, places.budget)
+    if is_url(word):
+        return NO
+    level = max(_LEVELS[name](path, part, places) for path in places.paths(word, part))
+    return min(level, LIKELY) if word.unknown and name != "unresolvable" else level
+
+
+def class_covers(name: str, word: Word, part: Part, places: Places) -> bool:
+    if name.startswith("host:") or name == "default-branch":
+        from guardsh.rules import remotes
+
+        if name == "default-branch":
+            return word.text is not None and remotes.branch_level(word, part, places, own_only=True) == YES
+        return not word.splits and remotes.host_covered(name[5:], word, places.budget)
+    if is_url(word) or word.text == "" or word.splits:
+        return False
+    return all(_certainly(name, path, part, places) for path in places.paths(word, part))
+
+
+def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
+    if name == "inside-workdir":
+        return not part.elsewhere and path.below(places.workdir) is not None
+    if name == "outside-workdir":
+        return _inside(path, part, places) == NO
+    if name == "temp":
+        return places.in_temp(path)
+    # A glob before the last name may make paths of another class too.
+    folder = without_every_entry(path)
+    settled = folder.names[:2] if name == "system" else folder.names
+    return (name == "unresolvable" or all(isinstance(one, str) for one in settled)) and _LEVELS[name](
+        path, part, places
+    ) == YES
+
+
+def open_word(path: Path) -> Word | None:
+    """The path as absolute text, as far as its place leaves that open. None for one that stays in an unnamed workdir."""
+    if path.anchor == ROOT:
+        return path.word()
+    if path.anchor == WORKDIR and not path.ups:
+        return None
+    names = path.names
+    if not names or (len(names) == 1 and isinstance(names[0], Word) and names[0].pieces[1:] == () and names[0].unknown):
+        return Word((Gap(ANY, "…"),))
+    return joined((Gap(SPAN, "…"), *Path(ROOT, names).word().pieces))
+
+
+def _meets(path: Path, places: Places, *shapes: Word) -> int:
+    """How surely the path is one of these."""
+    word = open_word(path)
+    if word is None or not any(may_equal(word, shape, places.budget, fold=True) for shape in shapes):
+        return NO
+    return (
+        YES if path.anchor == ROOT and all(gap.kind in GLOB_KINDS or not gap.unknown for gap in word.gaps) else LIKELY
+    )
+
+
+def _root(path: Path, part: Part, places: Places) -> int:
+    folder = without_every_entry(path)
+    if folder.anchor == ROOT:
+        return NO if any(not is_folders(name) for name in folder.names) else YES
+    return _meets(folder, places, known("/"))
+
+
+def _home(path: Path, part: Part, places: Places) -> int:
+    folder = without_every_entry(path)
+    own = (places.home.word(), known("/root"), known("/var/root"))
+    anyones = (Word(("/home/", _ANYONE)), Word(("/Users/", _ANYONE)))
+    named = folder.anchor == ROOT or folder.names[-2:-1] in (("home",), ("Users",))
+    entries = _meets(path, places, *anyones) if path.anchor == ROOT and len(path.names) == 2 and folder.names else NO
+    return max(_meets(folder, places, *own, *(anyones if named else ())), entries)
+
+
+def _inside(path: Path, part: Part, places: Places) -> int:
+    workdir = places.workdir
+    if path.below(workdir) is not None:
+        return LIKELY if part.elsewhere else YES
+    if path.anchor != ROOT or workdir.anchor != ROOT:
+        return LIKELY if path.names or path.anchor != WORKDIR else NO
+    return _meets(path, places, joined((*Path(ROOT, workdir.names).word().pieces, "/" * bool(workdir.names), _BELOW)))
+
+
+def _outside(path: Path, part: Part, places: Places) -> int:
+    if path.below(places.workdir) is not None and not part.elsewhere:
+        return NO
+    return LIKELY if path.anchor == ANYWHERE else YES
+
+
+def _unresolvable(path: Path, part: Part, places: Places) -> int:
+    return YES if path.anchor == ANYWHERE or path.ups else NO
+
+
+def device_level(path: Path, part: Part, places: Places) -> int:
+    names = path.names
+    if path.text and not part.elsewhere and places.host.kind(path.text) == "block":
+        return YES
+    if path.anchor == ROOT and (len(names) < 2 or not _may_be_folded(names[0], "dev", places)):
+        return LIKELY if names and is_folders(names[0]) else NO
+    if path.anchor == ROOT and isinstance(names[1], str):
+        return NO if names[1].lower().startswith(_NOT_DISKS) else YES
+    last = names[-1] if names else ""
+    if (last if isinstance(last, str) else last.suffix).endswith(
+        ("ull", "zero", "random", "tty", "stdin", "out", "err")
+    ):
+        return NO
+    return _meets(path, places, *(Word(("/dev/" + start, Gap(SPAN, "*"))) for start in _DISKS))
+
+
+def _may_be_folded(name: Name, text: str, places: Places) -> bool:
+    return (
+        name.lower() == text.lower()
+        if isinstance(name, str)
+        else may_equal(name, known(text), places.budget, fold=True)
+    )
+
+
+def _system(path: Path, part: Part, places: Places) -> int:
+    if path.anchor != ROOT:
+        return LIKELY if open_word(path) else NO
+    own = places.project if not part.elsewhere else None
+    if places.in_temp(path) or places.in_a_home(path) is not None or (own and path.below(own) is not None):
+        return NO
+    if path.names[:1] == ("dev",) and len(path.names) > 1 and device_level(path, part, places) == NO:
+        return NO
+    return YES if path.names and any(_may_be_folded(path.names[0], top, places) for top in SYSTEM_FOLDERS) else NO
+
+
+def _temp(path: Path, part: Part, places: Places) -> int:
+    if places.in_temp(path):
+        return YES
+    if places.in_a_home(path) is not None:
+        return NO
+    return _meets(
+        path, places, *(Word((start, _BELOW)) for start in ("/tmp/", "/var/tmp/", "/var/folders/", "/dev/shm/"))
+    )
+
+
+_SECRETS = (
+    *("~/.ssh/**", "~/.aws/**", "~/.gnupg/**", "~/.azure/**", "~/.config/gcloud/**", "~/.kube/config", "~/.kube"),
+    *("~/.docker/config.json", "~/.config/gh/hosts.yml", "~/.config/gh", "~/.cargo/credentials*", "~/.gem/credentials"),
+    *("~/.npmrc", "~/.vault-token", "~/.terraform.d/credentials*", "~/.password-store/**", "~/Library/Keychains/**"),
+    *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.gemini/oauth_creds.json", "~/.cache/huggingface/token"),
+    *(
+        "~/.local/share/keyrings/**",
+        "~/.config/rclone/rclone.conf",
+        "~/.my.cnf",
+        "~/.s3cfg",
+        "~/.boto",
+        "~/.m2/settings.xml",
+    ),
+    *(
+        "**/.env",
+        "**/.env.*",
+        "**/*.env",
+        "**/.netrc",
+        "**/.pypirc",
+        "**/.pgpass",
+        "**/.git-credentials",
+        "**/.htpasswd",
+    ),
+    *(
+        "**/id_rsa",
+        "**/id_dsa",
+        "**/id_ecdsa",
+        "**/id_ed25519",
+        "**/id_ecdsa_sk",
+        "**/id_ed25519_sk",
+        "**/*.key",
+        "**/*.pem",
+    ),
+    *(
+        "**/*.p12",
+        "**/*.pfx",
+        "**/*.jks",
+        "**/*.keystore",
+        "**/*.kdbx",
+        "**/*.ppk",
+        "**/*.tfstate",
+        "**/credentials.json",
+    ),
+    *("**/secrets.json", "**/secrets.yaml", "**/secrets.yml", "**/service-account.json"),
+    *("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/ssh/*_key", "/etc/ssl/private/**"),
+    *("/proc/*/environ", "/run/secrets/**", "/var/run/secrets/**"),
+)
+_PUBLIC_ENDINGS = (
+    *(".pub", ".example", ".sample", ".template", ".dist", ".defaults", "example.env", "sample.env", "known_hosts"),
+    *("authorized_keys", "/.ssh/config", "/.aws/config", "cert.pem", "chain.pem", "ca.pem", "bundle.pem", "public.pem"),
+)
+
+
+def secret_level(path: Path, part: Part, places: Places) -> int:
+    from guardsh.rules.path_sets import listed
+
+    if path.word().suffix.endswith(_PUBLIC_ENDINGS):
+        return NO
+    if listed(path, _SECRETS, places, by_name=True):
+        return YES
+    if path.anchor == ANYWHERE:
+        return LIKELY
+    last = path.names[-1] if path.names else ""
+    if isinstance(last, str):
+        return MAYBE if any(isinstance(name, Word) for name in path.names) and listed(path, _SECRETS, places) else NO
+    names = [pattern[3:].replace("*", "x") for pattern in _SECRETS if pattern.startswith("**/")]
+    return (
+        MAYBE
+        if not last.suffix or listed(path, _SECRETS, places) or any(may_be(last, name, places.budget) for name in names)
+        else NO
+    )
+
+
+_LEVELS: dict[str, Callable[[Path, Part, Places], int]] = {
+    "root": _root,
+    "home": _home,
+    "inside-workdir": _inside,
+    "outside-workdir": _outside,
+    "unresolvable": _unresolvable,
+    "device": device_level,
+    "system": _system,
+    "temp": _temp,
+    "secret": secret_level,
+}

@@ -1,0 +1,181 @@
+"""Allow: whether a pattern covers all that a part does. Where it does not, the answer says why."""
+
+from __future__ import annotations
+
+from guardsh.globs import may_equal
+from guardsh.programs.reading import read_arguments
+from guardsh.rules.containment import further_subcommands, operands_of
+from guardsh.rules.pattern import class_of
+from guardsh.rules.words import is_any_word, word_covered
+from guardsh.values import known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.programs.arguments import Arguments, Flag
+    from guardsh.reader.parts import Part
+    from guardsh.rules.pattern import Pattern, Stage
+    from guardsh.rules.places import Places
+    from guardsh.values import Word
+
+
+def why_not_covered(pattern: Pattern, part: Part, places: Places, named: list[Part] | None = None) -> str | None:
+    """None where the pattern covers the part. The feeders that it names are then added to `named`."""
+    *earlier, last = pattern.stages
+    why = _stage_gap(last, part, places)
+    if why or not (earlier or part.feeders):
+        return why
+    open_ended = any(stage.name is None for stage in earlier)
+    stages = [stage for stage in earlier if stage.name is not None]
+    if open_ended and not stages:
+        return None
+    positions = {part: len(stages)}
+    for feeder in part.upstream():
+        matching = [index for index, stage in enumerate(stages) if _stage_gap(stage, feeder, places) is None]
+        if not matching and not open_ended:
+            return f"`{feeder.shown()}` feeds it, and the rule does not name that"
+        # Of several stages that fit, it takes the latest one ahead of all that it feeds.
+        limit = min((place for fed, place in positions.items() if feeder in fed.feeders), default=len(stages))
+        siblings = [place for other, place in positions.items() if other is not part]
+        ahead = [index for index in matching if index < limit]
+        if matching and not ahead:
+            return f"`{feeder.shown()}` feeds it in another order than the rule writes"
+        if ahead:
+            positions[feeder] = max([index for index in ahead if index not in siblings] or ahead)
+    if set(range(len(stages))) - set(positions.values()):
+        return "the rule is for it only when it is fed as the rule writes"
+    if named is not None:
+        named += [feeder for feeder in positions if feeder is not part]
+    return None
+
+
+def _stage_gap(stage: Stage, part: Part, places: Places) -> str | None:
+    places.budget.spend(10)
+    if not _program_covered(stage, part, places):
+        return f"it runs {part.path.shown() or 'no program'}"
+    wanted = stage.arguments
+    if stage.name is None or stage.name.text is None:
+        wanted = read_arguments(part.entry.lineage[0], stage.words, literal=True)[0]
+    reading = part.arguments
+    further = further_subcommands(wanted, reading)
+    if further is None:
+        return f"it is `{reading.program.name}`"
+    unknown = next((word for word in part.words if word.unknown), None)
+    if unknown is not None:
+        return f"{unknown.shown()} is not known"
+    words = [*map(known, further), *operands_of(reading)]
+    why = _flags_gap(wanted, reading, stage.rest, part, places) or _operands_gap(
+        wanted, reading, words, stage.rest, part, places
+    )
+    if why is None and part.supplied:
+        why = f"{part.supplied[0]} is set before it"
+    if why is None and part.outputs:
+        why = f"its output goes to {part.outputs[0].shown()}"
+    return why
+
+
+def _program_covered(stage: Stage, part: Part, places: Places) -> bool:
+    if not part.program:
+        return False
+    if "/" in stage.path.shown():
+        return word_covered(stage.path, part.path, part, places)
+    folder, slash, _ = part.path.shown().rpartition("/")
+    on_path = [
+        entry.rstrip("/") for entry in places.host.environment.get("PATH", "").split(":") if entry.startswith("/")
+    ]
+    if slash and (folder not in on_path or part.path.text is None):
+        return False
+    if stage.name is None or may_equal(stage.name, known(part.program), places.budget):
+        return True
+    # `git-log` is `git log`, whichever of the two the rule writes.
+    root = part.arguments.program.lineage[0].name
+    return (" " in part.entry.name or " " in stage.program.name) and stage.program.lineage[0].name == root
+
+
+def _same_flag(wanted: Flag, flag: Flag) -> bool:
+    if wanted.spec and flag.spec:
+        return wanted.spec.key == flag.spec.key
+    return wanted.spelling == flag.spelling or bool(flag.spec and wanted.spelling in flag.spec.names)
+
+
+def _flags_gap(wanted: Arguments, reading: Arguments, rest: bool, part: Part, places: Places) -> str | None:
+    met = set()
+    guarded = reading.listed("changes_code")
+    for flag in reading.flags:
+        places.budget.spend(1 + len(wanted.flags))
+        same = [one for one in wanted.flags if one.word is None and _same_flag(one, flag)]
+        globs = [one for one in wanted.flags if one.word and flag.word is None and _glob_covers(one.word, flag, places)]
+        covering = globs + [one for one in same if _value_covered(one, flag, rest, part, places)]
+        met.update(covering)
+        if covering:
+            continue
+        if same:
+            return f"the rule does not cover {flag.spelling} with {flag.value.shown() if flag.value else 'no value'}"
+        if flag in guarded:
+            return f"{flag.spelling} changes what it runs, and the rule does not write it"
+        # It may be another spelling of a flag whose value the rule restricts.
+        hides = any(
+            one.value and (flag.word or flag.values_as(one.spelling)) for one in wanted.flags if flag.spec is None
+        )
+        if not rest or hides:
+            return f"the rule does not write {flag.spelling}"
+    missing = [one for one in wanted.flags if one not in met]
+    return f"the rule needs {missing[0].spelling}" if missing else None
+
+
+def _glob_covers(glob: Word, flag: Flag, places: Places) -> bool:
+    attached = flag.value.text if flag.value else ""
+    spellings = [flag.spelling + between + (attached or "") for between in ("", "=")]
+    return attached is not None and any(may_equal(glob, known(spelling), places.budget) for spelling in spellings)
+
+
+def _value_covered(wanted: Flag, flag: Flag, rest: bool, part: Part, places: Places) -> bool:
+    if flag.word is not None:
+        return False
+    if wanted.value is None:
+        return flag.value is None or (rest and wanted.spec is not None and wanted.spec.takes == "=")
+    if flag.value is None or len(flag.more) != len(wanted.more):
+        return False
+    pairs = zip((wanted.value, *wanted.more), (flag.value, *flag.more), strict=True)
+    return all(word_covered(one, word, part, places, as_value=True) for one, word in pairs)
+
+
+def _operands_gap(
+    wanted: Arguments, reading: Arguments, words: list[Word], rest: bool, part: Part, places: Places
+) -> str | None:
+    listed = operands_of(wanted)
+    if len(words) < len(listed) or (len(words) > len(listed) and not rest):
+        return f"it has {len(words)} operands, and the rule has {len(listed)}"
+    for_all = listed[-1] if rest and listed and class_of(listed[-1]) else None
+    if reading.overflow and (not rest or for_all):
+        return f"{reading.overflow[0].shown()} may be several words"
+    for index, word in enumerate(words):
+        one = listed[index] if index < len(listed) else for_all
+        if one is None:
+            break
+        if word.many and one is not for_all:
+            return f"{word.shown()} may be several operands"
+        if not (
+            word_covered(one, word, part, places) or (one.text and word.text in reading.program.synonyms(one.text))
+        ):
+            return f"{word.shown()} is not covered by {one.shown()}"
+        if why := _position_gap(one, word, wanted, reading):
+            return why
+    # An unknown flag's value is an operand in the literal reading, so each use of that flag must have the rule's.
+    restricted = [one.spelling for one in wanted.flags if one.follower and not is_any_word(one.follower)]
+    extra = [
+        flag
+        for flag in reading.flags
+        if flag.spelling in restricted and not any(flag.follower is word for word in words[: len(listed)])
+    ]
+    return f"{extra[0].spelling} is given more often than the rule writes it" if extra else None
+
+
+def _position_gap(one: Word, word: Word, wanted: Arguments, reading: Arguments) -> str | None:
+    """A word after a flag that no table has may be that flag's value, so it must follow the same flag in both."""
+    written = [flag.spelling for flag in wanted.flags if flag.follower is one]
+    given = [flag.spelling for flag in reading.flags if flag.follower is word]
+    if written == given or (not written and (class_of(one) or is_any_word(one))):
+        return None
+    if written and given and set(given) <= {flag.spelling for flag in wanted.flags if flag.follower is None}:
+        return None  # both flags stand bare somewhere, so neither takes a value
+    return f"{word.shown()} may be the value of {(given or written)[0]}"

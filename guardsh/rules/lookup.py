@@ -1,0 +1,42 @@
+"""The keys under which the rules for a part are found, so that most rules are never loaded or compared."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.parts import Part
+    from guardsh.rules.places import Places
+
+
+def names_of(part: Part) -> list[str]:
+    """Every program name that a rule for this part may begin with."""
+    if not part.program:
+        return []
+    if not part.entry.table and part.entry.name == part.program:
+        return [part.program, "*"]
+    names = [part.program, "*"]
+    for reading in part.readings:
+        for entry in reading.program.lineage:
+            names += [name.partition(" ")[0] for name in (entry.name, *entry.table.get("aliases", ()))]
+            names += [entry.name.replace(" ", "-")] * (entry.name.count(" ") == 1)
+    return list(dict.fromkeys(names))
+
+
+def mentions_of(part: Part, places: Places, *, follow_links: bool) -> str | None:
+    """In lower case, all the text that a rule's word could be matched with. None where some of it is not known."""
+    texts = [part.program or "", *(word.text for word in part.words), *(cwd.text for cwd in part.cwds)]
+    if None in texts:
+        return None
+    if part.entry.table:
+        for entry in (entry for reading in part.readings for entry in reading.program.lineage):
+            texts += (entry.name, *entry.table.get("aliases", ()), entry.table.get("synonyms"))
+            texts += entry.table.get("implies", {}).values()
+    if follow_links:
+        arguments = part.arguments
+        for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
+            value = word.after(word.prefix.find("=") + 1)
+            paths = [path.text for one in {word, value} for path in places.paths(one, part)]
+            if None in paths:
+                return None
+            texts += paths
+    return " ".join(filter(None, texts)).lower()

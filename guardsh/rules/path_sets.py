@@ -1,0 +1,70 @@
+"""A fixed list of paths, such as the system's files, and whether a command's path names one."""
+
+from __future__ import annotations
+
+from guardsh.globs import may_equal
+from guardsh.reader.paths import ROOT, is_every_entry, is_folders
+from guardsh.rules.places import may_be
+from guardsh.values import STAR, Gap, Word, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from guardsh.reader.paths import Name, Path
+    from guardsh.rules.places import Places
+
+
+def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool = False) -> str | None:
+    """The first pattern that names the path.
+
+    A pattern starts with `/`, `~/` or `**/`, may hold `*` within a name, and may end in `/**` for a folder and all in it.
+    With `by_name`, a glob that picks nothing out does not count.
+    """
+    starts: dict[str, list[tuple[Name, ...]]] = {"": [], "~": [], "**": []}
+    for known_part in filter(None, (path, path.lead)):
+        names = known_part.names
+        if known_part.anchor == ROOT:
+            starts[""].append(names)
+            starts["~"] += filter(None, [places.in_a_home(known_part)])
+        else:
+            # Where it starts is not known, so a hidden name or one of the system's is taken at its word.
+            tail = next((names[i:] for i, name in enumerate(names) if str(name)[0] == "." or name == "etc"), ())
+            starts["" if tail[:1] == ("etc",) else "~"] += (
+                [tail] if tail and (known_part.ups or known_part.anchor != ".") else []
+            )
+        starts["**"] += [names[index:] for index in range(max(len(names) - 8, 0), len(names))]
+    plain = all(isinstance(name, str) for name in path.names) and path.lead is None
+    present = {str(name).lower() for name in path.names}
+    places.budget.spend(20)
+    for pattern in patterns:
+        start, *wanted = pattern.split("/")
+        if plain and "*" not in wanted[0] and wanted[0].lower() not in present:
+            continue
+        if any(_matches(names, wanted, places, by_name) for names in starts[start]):
+            return pattern
+    return None
+
+
+def _matches(names: tuple[Name, ...], wanted: list[str], places: Places, by_name: bool) -> bool:
+    whole_folder = wanted[-1] == "**"
+    wanted = wanted[:-1] if whole_folder else wanted
+    names = tuple(name for name in names if not is_folders(name))
+    if len(names) < len(wanted) or (len(names) > len(wanted) and not whole_folder):
+        return False
+    return all(_same(name, text, places, by_name) for name, text in zip(names, wanted, strict=False))
+
+
+def _same(name: Name, wanted: str, places: Places, by_name: bool) -> bool:
+    if wanted == "*":
+        return True
+    if by_name and is_every_entry(name):
+        return False
+    if "*" not in wanted:
+        return name.lower() == wanted.lower() if isinstance(name, str) else may_be(name, wanted, places.budget)
+    start, _, end = wanted.partition("*")
+    word = Word((name,)) if isinstance(name, str) else name
+    # Two globs nearly always meet somewhere, so the command's must spell out the end that the pattern does.
+    if word.text is None and not (word.prefix if start else word.suffix or (not by_name and is_every_entry(word))):
+        return False
+    return may_equal(word, joined((start, Gap(STAR, "*"), end)), places.budget, fold=True)

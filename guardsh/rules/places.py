@@ -1,0 +1,157 @@
+"""The folders that paths are judged against, and every path that a word may name."""
+
+from __future__ import annotations
+
+from guardsh.globs import may_equal
+from guardsh.reader.paths import ANYWHERE, ROOT, WORKDIR, Path, absolute, is_every_entry, is_folders, resolve, walk
+from guardsh.values import BELOW, GLOB_KINDS, NAME, Budget, Gap, Word, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.host import Host
+    from guardsh.reader.parts import Part
+    from guardsh.reader.paths import Name
+
+SYSTEM_FOLDERS = (
+    *("bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt", "proc", "run", "sbin", "snap"),
+    *("srv", "sys", "usr", "var", "System", "Library", "Applications", "private"),
+)
+_HOLDERS = ("home", "Users", "mnt", "media", "Volumes")
+_TEMP_FOLDERS = (("tmp",), ("var", "tmp"), ("var", "folders"), ("dev", "shm"))
+
+
+class Places:
+    """`home` and `workdir` are those of the call, whatever the command does to HOME or its directory."""
+
+    __slots__ = ("host", "budget", "home", "workdir", "links", "guarded", "_project", "_real")
+
+    def __init__(self, host: Host, workdir: str | None, links: list[tuple[Path, Path]], budget: Budget) -> None:
+        self.host = host
+        self.budget = budget
+        home = host.environment.get("HOME", "")
+        self.home = absolute(home if home.startswith("/") else host.home_of("") or "/nonexistent")
+        self.workdir = absolute(workdir) if workdir else Path(WORKDIR)
+        self.links = links
+        self.guarded: list[str] = []  # what cmd.guard protects, once that has been worked out
+        self._project: list[Path | None] = []
+        self._real: dict[str, Path] = {}
+
+    @property
+    def project(self) -> Path | None:
+        """The enclosing repository, else the working directory; never a home or a system folder."""
+        if not self._project:
+            from guardsh.reader.repository import top_level
+
+            candidates = (top_level(self.host, self.workdir), self.workdir)
+            self._project.append(next((one for one in candidates if one and not self.is_vital(one)), None))
+        return self._project[0]
+
+    def is_vital(self, folder: Path) -> bool:
+        """Whether a folder is the root, a home, one that holds homes, or one of the system's own."""
+        names = folder.names
+        if folder.anchor != ROOT:
+            return False
+        if self.home.below(folder) is not None or self.in_a_home(folder) == () or names in [(one,) for one in _HOLDERS]:
+            return True
+        if (
+            self.in_a_home(folder)
+            or self.in_temp(folder)
+            or not any(may_be(names[0], top, self.budget) for top in SYSTEM_FOLDERS)
+        ):
+            return False
+        if names[0] in ("opt", "srv") or names[:2] in (("var", "www"), ("usr", "src")):
+            return len(names) == 1 + (names[0] in ("var", "usr"))
+        return len(names) <= 3 or (names[0] != "var" and names[:2] != ("usr", "local") and names[:2] != ("usr", "share"))
+
+    def in_a_home(self, path: Path) -> tuple[Name, ...] | None:
+        """The names below the home folder, anyone's, that the path is in."""
+        if self.home.names and self.home.names not in _TEMP_FOLDERS and (rest := path.below(self.home)) is not None:
+            return rest
+        names = path.names if path.anchor == ROOT else ()
+        if names[:1] == ("root",):
+            return names[1:]
+        return names[2:] if len(names) > 1 and (names[0] in ("home", "Users") or names[:2] == ("var", "root")) else None
+
+    def in_temp(self, path: Path) -> bool:
+        """Whether it is inside a temporary folder, and not in a home that stands there."""
+        chosen = absolute(self.host.environment.get("TMPDIR", ""))
+        if (
+            chosen.names
+            and path.below(chosen)
+            and self.home.below(chosen) is None
+            and chosen.names[0] not in SYSTEM_FOLDERS
+        ):
+            return True
+        return self.in_a_home(path) is None and any(path.below(Path(ROOT, names)) for names in _TEMP_FOLDERS)
+
+    def paths(self, word: Word, part: Part, *, follow_last: bool = True) -> list[Path]:
+        """Each path that the word may name: from each working directory, and through links."""
+        self.budget.spend((10 + len(word.prefix) // 16) * len(part.cwds))
+        word = word.single() if word.splits else word
+        found = [resolve(word, cwd) for cwd in part.cwds]
+        found += [climbed for path in found for climbed in _through_dot_globs(path)]
+        follows = follow_last or word.suffix.endswith(("/", "/."))
+        for link, target in self.links:
+            for path in found[:]:
+                self.budget.spend(2)
+                rest = path.below(link)
+                if rest or (rest == () and follows):
+                    found.append(walk(target, rest))
+        if not part.elsewhere and len(word.prefix) < 4096:
+            found += filter(None, (self._on_disk(word, cwd, follows) for cwd in part.cwds))
+        return found if len(found) == 1 else list(dict.fromkeys(found))
+
+    def _on_disk(self, word: Word, cwd: Path, follow_last: bool) -> Path | None:
+        start = "" if word.prefix.startswith("/") else cwd.text
+        if start is None or resolve(word, cwd).anchor == ANYWHERE:
+            return None
+        cut = len(word.prefix) if word.text is not None and follow_last else word.prefix.rfind("/") + 1
+        folder = f"{start}/{word.prefix[:cut]}"
+        if absolute(folder).names[:1] in (("proc",), ("dev",)) or folder.lstrip("/").startswith(("proc/", "dev/")):
+            return None  # these would be guardsh's own, not the command's
+        real, rest = self._real_path(folder), word.after(cut)
+        # A link on the way to the workdir or the home does not make it another place.
+        for own in (self.workdir, self.home):
+            if own.text and (inside := real.below(self._real_path(own.text))) is not None:
+                real = Path(ROOT, own.names + inside)
+                break
+        return resolve(rest, real) if rest.pieces else real
+
+    def _real_path(self, text: str) -> Path:
+        if text not in self._real:
+            self.budget.spend(10 * text.count("/"))
+            self._real[text] = absolute(self.host.real_path(text))
+        return self._real[text]
+
+
+def _through_dot_globs(path: Path) -> list[Path]:
+    """Before bash 5.2, a glob such as `.*` also makes `..`."""
+    climbing = [
+        index
+        for index, name in enumerate(path.names[:-1])
+        if isinstance(name, Word) and name.prefix[:1] == "." and may_equal(name, known(".."), Budget(10_000))
+    ]
+    steps: list[Name] = [".." if index in climbing else name for index, name in enumerate(path.names)]
+    return [walk(Path(path.anchor, (), path.ups), steps)] if climbing else []
+
+
+def may_be(name: Name, text: Name, budget: Budget) -> bool:
+    """Whether a name is `text`, or is a glob that the shell would expand to it."""
+    if isinstance(name, str) or not isinstance(text, str):
+        return name == text or (
+            isinstance(name, str) and isinstance(text, Word) and may_equal(known(name), text, budget)
+        )
+    if is_folders(name) or (name.has(NAME, BELOW) and not (name.prefix or name.suffix)):
+        return False
+    hidden = text.startswith(".") and isinstance(name.pieces[0], Gap) and name.pieces[0].kind in GLOB_KINDS
+    return not hidden and may_equal(name, known(text), budget, fold=True)
+
+
+def without_every_entry(path: Path) -> Path:
+    """The folder of which the path is all entries, or else the path."""
+    names = list(path.names)
+    while names and is_every_entry(names[-1]):
+        names.pop()
+        while names and is_folders(names[-1]):
+            names.pop()
+    return Path(path.anchor, tuple(names), path.ups, path.lead)
