@@ -11,8 +11,8 @@ import click
 
 from guardsh.cli.judging import STATUSES, InputError, JudgingCommand, call_from, call_options
 from guardsh.cli.shared import echo_json, examples, policies_for, styled
+from guardsh.harnesses.recognition import judge_in_harness
 from guardsh.host import Host
-from guardsh.judge import judge
 from guardsh.policy.model import Policy, PolicyError
 from guardsh.printable import printable, shortened
 from guardsh.reader.call import MAX_COMMAND_BYTES, Call
@@ -55,7 +55,7 @@ def command(
         _check_batch(policies_for(policy_paths), call_from("", cwd, no_cwd, variables))
         return
     call = call_from(text, cwd, no_cwd, variables)
-    verdict = judge(call, policies_for(policy_paths)(call.cwd), Host(os.environ))
+    verdict = judge_in_harness(call, policies_for(policy_paths)(call.cwd), Host(os.environ)).verdict
     if as_json:
         echo_json(verdict.as_json())
     else:
@@ -124,7 +124,7 @@ def _call_in(line: bytes, base: Call) -> Call:
 
 def _verdict_of(call: Call, policy_at: Callable[[str | None], Policy], host: Host) -> dict[str, object]:
     try:
-        return judge(call, policy_at(call.cwd), host).as_json()
+        return judge_in_harness(call, policy_at(call.cwd), host).verdict.as_json()
     except PolicyError as error:
         return _failure(REFUSE, "broken-policy", str(error))
     except Exception as error:

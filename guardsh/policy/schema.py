@@ -26,6 +26,7 @@ _TABLE_VALUES: dict[str, Schema] = {
     "a string or a list of strings": {"anyOf": [_TEXT, _TEXTS]},
     "true or false": _BOOLEAN,
     "a number from 0 up": {"type": "integer", "minimum": 0},
+    'true, false, "single" or "each"': {"enum": [True, False, "single", "each"]},
     "a table": {"type": "object"},
 }
 
@@ -50,7 +51,7 @@ def _rule(shipped: Compiled) -> Schema:
         "id": _about("A name for the rule, shown in verdicts and in the log.", _TEXT),
         "decision": _DECISION,
         "pattern": _about("The program, its flags and operands. * is one operand, ** the rest.", _PATTERN),
-        "except": _about("What an ask or a refuse leaves out.", {"type": "array", "items": _PATTERN}),
+        "except": _about("What the rule leaves out.", {"type": "array", "items": _PATTERN}),
         "over": _about("The default whose findings this rule decides.", {"enum": sorted(shipped["defaults"])}),
         "class": _about("With over: only findings of this class.", {**_TEXT, "examples": classes}),
         "justification": _about("Why. A stopped agent reads this.", _TEXT),

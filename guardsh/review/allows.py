@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from guardsh.policy.compiler import DECISIONS_OVER
 from guardsh.policy.model import Policy, Rule
 from guardsh.reader.parts import Part
+from guardsh.review.explanation import host_class
 from guardsh.review.trials import with_rules
 from guardsh.rules.pattern import CLASSES, PatternError
 from guardsh.rules.validation import MAX_CHARACTERS, MAX_PROGRAMS, MAX_WORD_BYTES, check_pattern
@@ -16,8 +17,7 @@ from guardsh.values import ONE, Word
 from guardsh.verdict import ALLOW, Reason, Verdict
 
 MAX_ALLOWS = 8
-_URL = re.compile(r"\w+://(?:[^/@]*@)?([\w.-]+)")
-_GLOB_CLASSES = ("inside-workdir", "temp")
+_GLOB_CLASSES = ("inside-workdir", "temp", "secret", "device", "system", "outside-workdir")
 
 
 def narrowest_allows(policy: Policy, judge_under: Callable[[Policy], Verdict]) -> list[Rule]:
@@ -72,7 +72,7 @@ def _is_valid(pattern: str, policy: Policy) -> bool:
 
 
 def _patterns(part: Part) -> Iterator[str]:
-    feeders = sorted(part.upstream(), key=lambda feeder: len(list(feeder.upstream())))
+    feeders = sorted(part.upstream(), key=lambda feeder: (len(list(feeder.upstream())), feeder.span))
     starts = [""]
     if feeders:
         named = [[*_stages(feeder)] for feeder in feeders] if len(feeders) < MAX_PROGRAMS else []
@@ -114,8 +114,8 @@ def _word(word: Word) -> str:
 
 def _classes(part: Part) -> Iterator[str]:
     words = [word for one in (part, *part.upstream()) for word in one.words]
-    yield from (f"[host:{url[1].lower()}]" for word in words if (url := _URL.match(word.prefix)))
-    yield from (f"[{name}]" for name in CLASSES)
+    yield from filter(None, map(host_class, words))
+    yield from (f"[{name}]" for name in sorted(CLASSES, key=lambda name: name.endswith("workdir")))
 
 
 def is_exact(rule: Rule) -> bool:

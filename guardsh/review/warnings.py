@@ -64,7 +64,7 @@ def rule_warnings(rule: Rule, policy: Policy) -> Iterator[PolicyWarning]:
         yield from _over_warnings(rule, policy)
     elif rule.decision == ALLOW:
         yield from _shadowed(rule, policy)
-        yield from _lifted_defaults(rule, policy)
+        yield from lifted_defaults(rule, policy)
 
 
 def _over_warnings(rule: Rule, policy: Policy) -> Iterator[PolicyWarning]:
@@ -101,9 +101,10 @@ def _shadow_warning(rule: Rule, decision: str, name: str, origin: str, command: 
     return PolicyWarning("shadowed", rule.origin, f"allow {rule.subject} is shadowed by {stricter}", command)
 
 
-def _lifted_defaults(rule: Rule, policy: Policy) -> Iterator[PolicyWarning]:
-    pattern = policy.pattern(rule.pattern)
-    if not any(stage.rest for stage in pattern.stages):
+def lifted_defaults(rule: Rule, policy: Policy) -> Iterator[PolicyWarning]:
+    """Each default that the Allow's `**` lifts for some command. `policy` holds the Allow."""
+    pattern = policy.pattern(rule.pattern) if rule.pattern else None
+    if not (pattern and any(stage.rest for stage in pattern.stages)):
         return
     without = defaults_with(policy, [])
     for default in without.all_defaults():

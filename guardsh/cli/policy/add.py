@@ -27,7 +27,7 @@ from guardsh.verdict import ALLOW
 @click.argument("pattern", required=False)
 @click.option("--justification", "-j", required=True, help="Why. A stopped agent reads this.")
 @click.option("--id", "rule_id", default="", help="A name for the rule.")
-@click.option("--except", "excepts", multiple=True, metavar="PATTERN", help="What an ask or refuse leaves out.")
+@click.option("--except", "excepts", multiple=True, metavar="PATTERN", help="What the rule leaves out.")
 @click.option("--over", default="", metavar="ID", help="Decide what this default finds, in place of a PATTERN.")
 @click.option("--class", "class_", default="", metavar="CLASS", help="With --over: only findings of this class.")
 @click.option("--match", multiple=True, metavar="COMMAND", help="An example that the rule must match.")

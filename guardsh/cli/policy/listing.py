@@ -38,8 +38,9 @@ def add_command(rule: Rule, policy: Policy) -> str:
         [rule.pattern] if rule.pattern else ["--over", rule.over, *(["--class", rule.class_] if rule.class_ else [])]
     )
     free = free_files(policy)
-    if free and (free[-1].layer == GIVEN or (free[-1].layer == NODE and locking_file(policy))):
-        words += ["--file", free[-1].path]
+    last = free[-1] if free and os.path.isfile(free[-1].path) else None
+    if last and (last.layer == GIVEN or (last.layer == NODE and locking_file(policy))):
+        words += ["--file", last.path]
     return " ".join(map(_shell_word, [*words, "--justification", "Say why."]))
 
 

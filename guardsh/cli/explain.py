@@ -1,0 +1,195 @@
+"""`guardsh explain`: how a command was read, what decided it, and what would let it run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+
+import click
+
+from guardsh.cli.judging import STATUSES, JudgingCommand, call_from, call_options
+from guardsh.cli.policy.listing import add_command
+from guardsh.cli.shared import COLOURS, counted, echo_json, examples, policies_for, styled
+from guardsh.harnesses.recognition import judge_in_harness
+from guardsh.host import Host
+from guardsh.judge import FLOOR, GUARD, Judge
+from guardsh.policy.model import Policy, Rule
+from guardsh.printable import printable, shortened
+from guardsh.reader.call import Call
+from guardsh.reader.parts import Part
+from guardsh.review.allows import MAX_ALLOWS, is_exact, narrowest_allows
+from guardsh.review.explanation import FlagReading, PartReading, Value, reading_of
+from guardsh.review.trials import with_rules
+from guardsh.review.warnings import lifted_defaults
+from guardsh.verdict import ALLOW, Reason, Verdict
+
+_MAX_PARTS_SHOWN = 20
+_MAX_VALUES_SHOWN = 12
+_CONTEXT = 60  # characters of the command on each side of the deciding part
+
+Row = tuple[str, str]
+
+
+@click.command(
+    "explain",
+    cls=JudgingCommand,
+    epilog=examples(
+        "guardsh explain 'cd .. && sudo rm -rf old'",
+        "guardsh explain --policy proposed.toml --json 'git push -f origin main'",
+        "guardsh explain - < script.sh",
+    ),
+)
+@call_options
+def command(
+    text: str | None,
+    as_json: bool,
+    policy_paths: tuple[str, ...],
+    cwd: str | None,
+    no_cwd: bool,
+    variables: tuple[str, ...],
+) -> None:
+    """Show why a command is decided as it is, and the narrowest Allow that would let it run.
+
+    It runs nothing, and exits as `check` does: 0 for allow, 3 for ask, 4 for refuse and 1 for an error.
+    """
+    call = call_from(text, cwd, no_cwd, variables)
+    policy, host = policies_for(policy_paths)(call.cwd), Host(os.environ)
+    judged = judge_in_harness(call, policy, host)
+    verdict, judge = judged.verdict, Judge(call, policy, host)
+    judge.read()  # for the links that the command makes
+    allows = narrowest_allows(policy, partial(_verdict_under, call, host))
+    if as_json:
+        echo_json(_as_json(judged.command, verdict, judge, allows))
+    else:
+        blocks = [_marked(judged.command, verdict), *_part_blocks(verdict, judge), _way_on(verdict, allows, policy)]
+        click.echo("\n\n".join("\n".join(lines) for lines in blocks if lines))
+    sys.exit(STATUSES[verdict.decision])
+
+
+def _verdict_under(call: Call, host: Host, policy: Policy) -> Verdict:
+    return judge_in_harness(call, policy, host).verdict
+
+
+def _as_json(text: str, verdict: Verdict, judge: Judge, allows: list[Rule]) -> dict[str, object]:
+    proposals = [
+        {key: value for key, value in (("pattern", rule.pattern), ("over", rule.over), ("class", rule.class_)) if value}
+        | {"exact": is_exact(rule), "add": add_command(rule, judge.policy)}
+        for rule in allows
+    ]
+    return {
+        "command": text,
+        **verdict.as_json(),
+        "parts": [part.as_json() | asdict(reading_of(part, judge)) for part in verdict.parts],
+        "deciding_part": None if verdict.decision == ALLOW else verdict.parts.index(verdict.reasons[0].part),
+        "suggested_allows": proposals,
+    }
+
+
+def _marked(text: str, verdict: Verdict) -> list[str]:
+    """The verdict, and the line of the command in which the deciding part stands."""
+    if verdict.decision == ALLOW:
+        return [f"{styled(ALLOW)}  {shortened(text.strip(), 3 * _CONTEXT)}"]
+    start, end = verdict.reasons[0].part.span
+    before, (marked, cut, _) = text[:start].rpartition("\n")[2], text[start:end].partition("\n")
+    after = "…" if cut else text[end:].partition("\n")[0]
+    place = f"line {text.count(chr(10), 0, start) + 1}: " if "\n" in text.strip() else ""
+    before = place + printable(before if len(before) <= _CONTEXT else f"…{before[-_CONTEXT:]}")
+    after = printable(after if len(after) <= _CONTEXT else f"{after[:_CONTEXT]}…")
+    marked, indent = shortened(marked, 2 * _CONTEXT), " " * (len(verdict.decision) + 2 + len(before))
+    return [
+        f"{styled(verdict.decision)}  {before}{click.style(marked, bold=True)}{after}",
+        indent + click.style("^" * max(len(marked), 1), fg=COLOURS[verdict.decision]),
+    ]
+
+
+def _part_blocks(verdict: Verdict, judge: Judge) -> Iterator[list[str]]:
+    numbers = {part: number for number, part in enumerate(verdict.parts, 1)}
+    telling = [reason.part for reason in verdict.reasons if reason.decision != ALLOW]
+    telling += [part for part in verdict.parts if not part.script]
+    shown = list(dict.fromkeys(telling))[:_MAX_PARTS_SHOWN]
+    for part in sorted(shown, key=numbers.__getitem__):
+        reading = reading_of(part, judge)
+        rows = [*_reading_rows(reading, part, judge), *_decision_rows(reading, part, verdict)]
+        title = f"{numbers[part]}. {styled(part.decision)}  {click.style(shortened(reading.text, 200), bold=True)}"
+        yield [title, *(_row_line(label, text) for label, text in rows if text)]
+    if len(shown) < len(verdict.parts):
+        yield [f"{counted(len(verdict.parts) - len(shown), 'more part')}; --json lists them all."]
+
+
+def _row_line(label: str, text: str) -> str:
+    return f"   {click.style(label.ljust(10), dim=True)}{shortened(text, 400)}"
+
+
+def _reading_rows(reading: PartReading, part: Part, judge: Judge) -> Iterator[Row]:
+    def value_rows(label: str, values: list[Value], as_paths: bool = True) -> Iterator[Row]:
+        yield from ((label, _value_text(value, judge.host, as_paths)) for value in values[:_MAX_VALUES_SHOWN])
+        yield label, f"and {len(values) - _MAX_VALUES_SHOWN} more" * (len(values) > _MAX_VALUES_SHOWN)
+
+    yield "script", reading.script
+    yield "wrappers", ", ".join(reading.wrappers)
+    yield "runs", reading.command if reading.command != part.path.shown() else ""
+    moved = judge.call.cwd is not None and reading.folders != [judge.call.cwd]
+    yield "in", "another host or a container" if reading.elsewhere else " or ".join(reading.folders) * moved
+    yield "variables", ", ".join(reading.variables)
+    yield "flags", ", ".join(_flag_text(flag, judge.host) for flag in reading.flags)
+    takes_names = " " in reading.command or reading.command in ("echo", "printf")
+    yield from value_rows("operand", reading.operands, as_paths=not takes_names)
+    yield from value_rows("reads", reading.inputs)
+    yield from value_rows("output", reading.outputs)
+    yield from (("fed by", feeder) for feeder in reading.feeders[:_MAX_VALUES_SHOWN])
+    yield "unknown", ", ".join(reading.unknown_words)
+
+
+def _flag_text(flag: FlagReading, host: Host) -> str:
+    longest = max(flag.names, key=len, default=flag.spelling)
+    name = flag.spelling if longest == flag.spelling else f"{flag.spelling} ({longest})"
+    return f"{name} = {_value_text(flag.value, host, as_path=False)}" if flag.value else name
+
+
+def _value_text(value: Value, host: Host, as_path: bool) -> str:
+    """A rule can read any word as a path. Unless `as_path`, it is shown as one only where it looks like one."""
+    if not (as_path or "/" in value.text or any(map(host.kind, value.paths))):
+        return " ".join([value.text or "''", *(name for name in value.classes if not name.endswith("-workdir]"))])
+    paths = f" -> {' or '.join(value.paths)}" if value.known and value.paths not in ([], [value.text]) else ""
+    return " ".join([(value.text or "''") + paths, *value.classes])
+
+
+def _decision_rows(reading: PartReading, part: Part, verdict: Verdict) -> Iterator[Row]:
+    for reason in (reason for reason in verdict.reasons if reason.part is part):
+        yield "rule", f"{reason.decision} by {reason.rule} ({reason.origin or 'a default'})"
+        yield "why", reason.justification
+        yield "found", "" if reason.rule == "unmatched" else reason.detail
+        yield "safer", reason.safer
+    for near in reading.near_allows:
+        yield "not by", f"allow {near.pattern} ({near.origin}): {near.why_not}"
+
+
+def _way_on(verdict: Verdict, allows: list[Rule], policy: Policy) -> list[str]:
+    if verdict.decision == ALLOW:
+        return []
+    if not allows:
+        return [f"No Allow would let this run: {_why_no_allow(verdict.reasons)}."]
+    lines = [f"The narrowest {'Allow' if len(allows) == 1 else 'Allows'} with which it is judged allow:"]
+    for rule in allows:
+        lines.append(f"  {add_command(rule, policy)}")
+        if not is_exact(rule):
+            example = next((warning.command for warning in lifted_defaults(rule, with_rules(policy, [rule]))), "")
+            caution = "It covers other commands too" + (f", such as: {printable(example)}" if example else ".")
+            lines.append(click.style(f"    {caution}", fg="yellow"))
+    return lines
+
+
+def _why_no_allow(reasons: list[Reason]) -> str:
+    stops = [reason for reason in reasons if reason.decision != ALLOW]
+    if any(reason.rule == GUARD for reason in stops):
+        return "guardsh refuses to be changed by the commands that it guards"
+    if rule := next((reason for reason in stops if reason.origin and reason.rule != "unmatched"), None):
+        return f"a stricter rule comes first. Change that rule, or give it an except ({printable(rule.origin)})"
+    if any(reason.rule == FLOOR for reason in stops):
+        return "what cannot be read is always asked about. Write the command out"
+    if len(stops) > MAX_ALLOWS:
+        return f"more than {MAX_ALLOWS} parts are stopped. Explain a shorter command"
+    return "an Allow covers no unknown word, supplied variable or output file"
