@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from guardsh.syntax.scanner import END, Scanner, Source
 from guardsh.syntax.simple import read_simple
-from guardsh.syntax.tree import AndOr, Background, Command, Pipeline, Sequence, Word
+from guardsh.syntax.tree import AndOr, Background, Command, Pipeline, Sequence, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -157,8 +157,23 @@ def read_command(scanner: Scanner, literal: str) -> Command:
     command = read_simple(scanner)
     if command.start == command.end:
         raise scanner.unexpected()
+    if scanner.closing and command.redirects and not command.assignments and _begins_like_syntax(command.words):
+        # Bash respells a substitution with its redirections last, and parses that.
+        raise scanner.error("a reserved word follows a redirection", command.start - scanner.base)
     if scanner.text[scanner.pos] == "(" and len(command.words) == 1 and not (command.assignments or command.redirects):
         from guardsh.syntax.compound import read_function_after_name
 
         return read_function_after_name(scanner, command.words[0])
     return command
+
+
+def _begins_like_syntax(words: list[Word]) -> bool:
+    """Whether these words would be more than a plain command, timed or not, if nothing stood before them."""
+    if words and words[0].plain in ("-p", "--"):
+        return True
+    for word in words:
+        first = word.pieces[0]
+        if word.plain not in ("time", "-p", "--"):
+            text = first.text if isinstance(first, Text) and not first.quoted else ""
+            return text in OPENING_WORDS or text in CLOSING_WORDS or text == "!" or "=" in text
+    return False

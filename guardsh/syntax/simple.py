@@ -16,6 +16,7 @@ _MAX_DESCRIPTOR = 2**31 - 1
 def read_simple(scanner: Scanner) -> Simple:
     """The command that begins here. It is empty if none does."""
     text = scanner.text
+    scanner.spend()
     command = Simple([], [], [])
     words = command.words
     start = end = scanner.pos

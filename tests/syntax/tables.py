@@ -35,6 +35,7 @@ RUNS_BB = [
     "aa >$(bb)",
     "aa <(bb) >(cc)",
     "aa 2<(bb)",
+    "aa $(2>&1 bb if)",
     'aa "$(cc "`bb`")"',
     ">&-bb",
     "2>&1 {fd}>x {a[1]}<y bb",

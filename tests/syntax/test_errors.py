@@ -68,6 +68,9 @@ def test_error_gives_place_and_cause(text, line, column, message):
     [
         "((cat <<E\nbb\nE\n) )",
         "coproc $(bb) { :; }",
+        ": $(>x ! bb)",
+        ": $(>x time a=1 bb)",
+        ": $(time >x -p bb)",
         ": <<$(a  b)\n$(a b)\nbb",
         ": $(cat <<E) 'a\n'\nE\n'; bb",
     ],

@@ -16,15 +16,15 @@ COMMANDS = {
     "a && b &": "Background(AndOr(a, [[&&, b]]))",
     "{ a; b & } 2>x": "Redirected(Sequence([a, Background(b)]), [2>x])",
     "((a) )": "Subshell(Subshell(a))",
-    "(( a * $b ))": "ArithmeticCommand(‹ a * ›·${b}·‹ ›)",
+    "(( a * $b ))": "ArithmeticCommand(« a * »·${b}·« »)",
     "if a; then b; elif c; then d; else e; fi": "If([[a, b], [c, d]], e)",
     "until a; do b; done": "While(True, a, b)",
     "for x; do a; done": "For(False, x, None, a)",
     "select x in; do a; done": "For(True, x, [], a)",
-    "for ((;i;)) do a; done": "ArithmeticFor(‹;i;›, a)",
+    "for ((;i;)) do a; done": "ArithmeticFor(«;i;», a)",
     "case x in a|b) ;& (c) d;;& e) f\nesac": "Case(x, [[[a, b], Sequence([]), ;&], [[c], d, ;;&], [[e], f, ;;]])",
     "[[ ! (a && -f b) || c < d ]]": "Conditional([[-n, [a]], [-f, [b]], [<, [c, d]]])",
-    "[[ a =~ ^(b c)|'d'$ ]]": "Conditional([[=~, [a, ^(b c)|·‹d›·$]]])",
+    "[[ a =~ ^(b c)|'d'$ ]]": "Conditional([[=~, [a, ^(b c)|·«d»·$]]])",
     "f() (a) >x": "FunctionDefinition(f, Redirected(Subshell(a), [>x]))",
     "coproc a b": "Coprocess(COPROC, a b)",
     "coproc n (a)": "Coprocess(n, Subshell(a))",
@@ -32,42 +32,42 @@ COMMANDS = {
     "x[1 + 1]+=y": "x[1 + 1]+:=y",
     "x[1 + 1] y": "x[1 + 1] y",
     "x=(a [k]=b [c])": "x:=[[None, a], [k, b], [None, [c]]]",
-    "x=(a)b": "x:=‹(›·a·‹)›·b",
-    "local -a x=(a) y[1]=b 'z'=c": "local -a x:=[[None, a]] y[1]:=b ‹z›·=c",
+    "x=(a)b": "x:=«(»·a·«)»·b",
+    "local -a x=(a) y[1]=b 'z'=c": "local -a x:=[[None, a]] y[1]:=b «z»·=c",
     "command -p export x=$y": "command -p export x:=${y}",
-    "eval x=(a $b)": "eval x=·‹(›·a·‹ ›·${b}·‹)›",
+    "eval x=(a $b)": "eval x=·«(»·a·« »·${b}·«)»",
     "a 2>&1 {fd}<>x 3&>>y <<<z >|w": "a 3 2>&1 'fd'<>x &>>y <<<z >|w",
     "a 99999999999>x": "a 99999999999 >x",
-    "a <<-E <<'F'\n\t$x\n\tE\n$y\nF": 'a <<-"${x}·‹\n›" <<‹$y\n›',
+    "a <<-E <<'F'\n\t$x\n\tE\n$y\nF": 'a <<-"${x}·«\n»" <<«$y\n»',
 }
 
 WORDS = {
-    "a\\ b'c'\"d\"": 'a·‹ ›·b·‹c›·"‹d›"',
-    "''": "‹›",
-    "a\\": "a·‹\\›",
-    '"\\a\\$\\"$"': '"‹\\a$"$›"',
-    '$"a"$': '"‹a›"·$',
+    "a\\ b'c'\"d\"": 'a·« »·b·«c»·"«d»"',
+    "''": "«»",
+    "a\\": "a·«\\»",
+    '"\\a\\$\\"$"': '"«\\a$"$»"',
+    '$"a"$': '"«a»"·$',
     "$12$ab-$@": "${1}·2·${ab}·-·${@}",
     "${#}${##}${#x}${#x[@]}": "${#}·${##}·${#x}·${#x[@]}",
     "${!}${!x}${!x[@]}${!x@}": "${!}·${!x}·${!x[@]}·${!x *}",
     "${x:-a b}": "${x :- a b}",
     "\"${x:+a'b'}\"": "\"${x :+ a'b'}\"",
     "${x%%.*}": "${x %% .*}",
-    "${x/#a\\//b/c}": "${x /# a·‹/› b/c}",
+    "${x/#a\\//b/c}": "${x /# a·«/» b/c}",
     "${x////_}": "${x // / _}",
     "${x:1:2}": "${x : 1 2}",
     "${x:a?1:2:3}": "${x : a?1:2 3}",
     "${x@P}": "${x @ P}",
-    "${x['k']^^}": "${x[‹k›] ^^}",
+    "${x['k']^^}": "${x[«k»] ^^}",
     "${x y}": "${x bad x y}",
-    "$((1+(2)))": "Arithmetic(‹1+(2)›)",
-    "$[a[1]]": "Arithmetic(‹a[1]›)",
+    "$((1+(2)))": "Arithmetic(«1+(2)»)",
+    "$[a[1]]": "Arithmetic(«a[1]»)",
     "$()": "$(Sequence([]))",
     "`a \\`b\\``": "$(a $(b))",
     "a>(b)": "a·ProcessSubstitution(>, b)",
     "a@(b|$c d)e": "a@(b|·${c}· d)e",
-    "$'\\t\\101\\x41\\cA\\q\\''": "‹\tAA\x01\\q'›",
-    "$'a\\0b'c": "‹a›·c",
+    "$'\\t\\101\\x41\\cA\\q\\''": "«\tAA\x01\\q'»",
+    "$'a\\0b'c": "«a»·c",
 }
 
 
@@ -98,7 +98,7 @@ def test_escapes_give_bytes():
 
 
 def test_expansions_are_read_as_a_here_document():
-    assert shape(parse_expansions("'$(a)' \"\\$b")) == '"‹\'›·$(a)·‹\' "$b›"'
+    assert shape(parse_expansions("'$(a)' \"\\$b")) == '"«\'»·$(a)·«\' "$b»"'
 
 
 def test_offsets_give_the_text_of_each_command():

@@ -60,10 +60,10 @@ def has_unparsed(root):
 
 
 def shape(node):
-    """A short spelling of a tree: quoted text in ‹›, a word's pieces joined by ·, and other nodes as Kind(fields)."""
+    """A short spelling of a tree: quoted text in «», a word's pieces joined by ·, and other nodes as Kind(fields)."""
     match node:
         case tree.Text():
-            return f"‹{node.text}›" if node.quoted else node.text
+            return f"«{node.text}»" if node.quoted else node.text
         case tree.Word():
             return shape(node.assignment) if node.assignment else "·".join(map(shape, node.pieces))
         case tree.DoubleQuoted():
