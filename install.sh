@@ -78,6 +78,7 @@ install_guardsh() {
     chmod 755 "$fresh"
     mkdir "$fresh/tmp"
     export TMPDIR=$fresh/tmp PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_USER=0
+    export RUSTUP_HOME=$fresh/tmp # pip asks rustc for its version, and rustup then writes in the home folder
     unset PIP_TARGET PIP_PREFIX PYTHONPATH PYTHONHOME
 
     echo "Installing guardsh into $prefix"

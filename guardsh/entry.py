@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -29,6 +30,7 @@ def _selects_own_command(arguments: list[str]) -> bool:
 
 def _shell(shell_name: str, arguments: list[str]) -> int:
     """Becomes bash, or returns the status of a stop."""
+    gc.set_threshold(100_000)  # nearly all that is made here lives until the exec
     try:
         from guardsh.session import run
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from _json import encode_basestring_ascii as quoted
 
 from guardsh.audit.clues import may_hold_secret
 from guardsh.folders import user_state
@@ -110,10 +109,19 @@ def as_line(fields: dict[str, Field]) -> str:
 
 def _as_json(value: Field) -> str:
     if isinstance(value, str):
-        return quoted(value)
+        return _quoted(value)
     if isinstance(value, list):
-        return "[" + ", ".join(map(quoted, value)) + "]"
+        return "[" + ", ".join(map(_quoted, value)) + "]"
     return "null" if value is None else str(value).lower()
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    if escaped.isascii() and escaped.isprintable():
+        return f'"{escaped}"'
+    from _json import encode_basestring_ascii  # json's own encoder, without the import of re
+
+    return encode_basestring_ascii(text)
 
 
 def append(path: str, line: bytes) -> None:

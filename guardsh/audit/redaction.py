@@ -44,6 +44,10 @@ class Redaction:
         pieces = [piece for value in self._written for piece in (value, *re.split(r"""['"\\]""", value))]
         known = [piece for piece in pieces if len(piece) >= 4 or (piece and piece in self._written)]
         text = _replace(_hide(text, Search(text).spans), [*known, *self._inherited(text)])
+        for value in known:  # the text may have been cut short within a secret
+            cut = text.rfind(value[:4])
+            if len(value) > 4 and cut >= 0 and value.startswith(text[cut:]):
+                text = text[:cut] + MARK
         # A script or a sourced file may have supplied a secret under a name that is not in the command.
         return re.sub(r"[\w+=-]{20,}", lambda word: MARK if self._is_foreign(word[0]) else word[0], text)
 

@@ -98,6 +98,7 @@ def _lines(request: Waiting) -> list[str]:
     lines.append(f"  directory: {request.cwd}")
     for reason in request.reasons:
         lines += [f"  part:      {reason['part']}", f"    rule {reason['rule']}: {reason['justification']}"]
+        lines += [f"    found: {reason['detail']}"] if reason["detail"] else []
     if request.has_redactions:
         lines.append("  REDACTED stands for what looks like a password, token or key.")
     return [*map(printable, lines), ""]

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from guardsh.audit.redaction import MARK, Redaction
 from guardsh.folders import user_state
 from guardsh.printable import printable
-from guardsh.shell.messages import objections
+from guardsh.shell.messages import objections, part_text
 from guardsh.verdict import ASK, Verdict
 
 VERSION = 1
@@ -43,7 +43,7 @@ class Request:
         self.verdict, self.command, self.environment, self._harness = verdict, command, environment, harness
         self.cwd = cwd and os.path.realpath(cwd)
         self._arguments = list(arguments) if len(arguments) > 1 else []
-        found = sorted((reason.rule, reason.part.shown()) for reason in objections(verdict))
+        found = sorted((reason.rule, part_text(reason.part)) for reason in objections(verdict))
         key = hashlib.sha256(json.dumps([command, self._arguments, self.cwd, found]).encode()).hexdigest()
         self.id = key[:ID_LENGTH]
         self._waiting = _folder(environment) / f"{key}.waiting"
@@ -97,7 +97,8 @@ class Request:
             {
                 "rule": Redaction(reason.rule, self.environment).text,
                 "justification": reason.justification,
-                "part": redaction.apply(reason.part.shown()),
+                "part": redaction.apply(part_text(reason.part)),
+                "detail": redaction.apply(reason.detail),
             }
             for reason in objections(self.verdict)
         ]
@@ -148,7 +149,9 @@ def waiting_requests(environment: Mapping[str, str]) -> list[Waiting]:
 def _read(path: Path) -> Waiting | None:
     try:
         fields = json.loads(path.read_bytes())
-        reasons = [{key: str(one[key]) for key in ("rule", "justification", "part")} for one in fields["reasons"]]
+        reasons = [
+            {key: str(one[key]) for key in ("rule", "justification", "part", "detail")} for one in fields["reasons"]
+        ]
         command, cwd, harness = (str(fields[key]) for key in ("command", "cwd", "harness"))
         return Waiting(path, path.stat().st_mtime, command, [*map(str, fields["arguments"])], cwd, harness, reasons)
     except (OSError, ValueError, KeyError, TypeError):

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import os
 
+from guardsh.audit.clues import may_hold_secret
 from guardsh.printable import printable, shortened
 from guardsh.verdict import ALLOW, REFUSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guardsh.reader.parts import Part
     from guardsh.verdict import Reason, Verdict
 
 NOTHING_RAN = "No part of the command ran, and the shell still works."
 REFUSED = "This cannot be approved. Do not work around it: if the task needs it, tell the user which rule refused it."
 MOST_REASONS = 3
+MOST_FEEDERS = 3
 PART_LENGTH = 300
 QUESTION_LENGTH = 2000
 
@@ -23,7 +28,9 @@ def stop_message(verdict: Verdict, way_on: str = "") -> str:
     refused = verdict.decision == REFUSE
     reasons = [reason for reason in objections(verdict) if reason.decision == verdict.decision]
     heading = "guardsh: refused" if refused else "guardsh: stopped to ask for approval"
-    lines = reason_lines(reasons, heading, MOST_REASONS, PART_LENGTH)
+    lines = _reason_lines(reasons[:MOST_REASONS], heading, lambda text: shortened(_without_secrets(text), PART_LENGTH))
+    if len(reasons) > MOST_REASONS:
+        lines.append(f"  and {len(reasons) - MOST_REASONS} more: guardsh explain lists them all")
     lines.append(NOTHING_RAN)
     safer = dict.fromkeys(reason.safer for reason in reasons[:MOST_REASONS] if reason.safer)
     lines += [f"Safer, if it does the job: {printable(command)}" for command in safer]
@@ -37,8 +44,8 @@ def failure_message(cause: str, way_on: str = "") -> str:
 
 def question_text(verdict: Verdict, command: str, cwd: str | None) -> str:
     reasons = objections(verdict)
-    lines = reason_lines(reasons, "guardsh: approval needed", len(reasons), QUESTION_LENGTH)
-    if command.strip() and command.strip() != reasons[0].part.shown():
+    lines = _reason_lines(reasons, "guardsh: approval needed", lambda text: shortened(text, QUESTION_LENGTH))
+    if command.strip() and command.strip() != part_text(reasons[0].part):
         lines.append(f"  command: {shortened(command.strip(), QUESTION_LENGTH)}")
     lines.append(f"  directory: {printable(cwd or '(not known)')}")
     return "\n".join(lines) + "\n"
@@ -49,24 +56,41 @@ def objections(verdict: Verdict) -> list[Reason]:
     distinct: dict[tuple[str, str], Reason] = {}
     for reason in verdict.reasons:
         if reason.decision != ALLOW:
-            distinct.setdefault((reason.rule, reason.part.shown()), reason)
+            distinct.setdefault((reason.rule, part_text(reason.part)), reason)
     return list(distinct.values())
 
 
-def reason_lines(reasons: list[Reason], heading: str, most: int, length: int) -> list[str]:
+def part_text(part: Part) -> str:
+    """The part after those that feed it, since `sh` alone says little."""
+    if part.program is None and not part.words:
+        return part.path.shown()  # text that could not be read
+    stages = [part]
+    while len(stages[0].feeders) == 1 and len(stages) <= MOST_FEEDERS and stages[0].feeders[0].span < stages[0].span:
+        stages.insert(0, stages[0].feeders[0])
+    return " | ".join([stage.shown() for stage in stages])
+
+
+def _without_secrets(text: str) -> str:
+    """A part has its variables expanded, and the model's transcript is no place for their secrets."""
+    if not may_hold_secret(text, os.environ):
+        return text
+    from guardsh.audit.redaction import Redaction
+
+    return Redaction(text, os.environ).text
+
+
+def _reason_lines(reasons: list[Reason], heading: str, shown: Callable[[str], str]) -> list[str]:
     lines: list[str] = []
     previous = None
-    for reason in reasons[:most]:
-        part = shortened(reason.part.shown(), length)
+    for reason in reasons:
+        part = shown(part_text(reason.part))
         if part != previous:
             lines.append(f"{'Also' if lines else heading}: {part}".removesuffix(": "))
         previous = part
         origin = f" ({printable(reason.origin)})" if reason.origin else ""
         lines.append(f"  rule {printable(reason.rule)}{origin}: {printable(reason.justification)}".removesuffix(": "))
         if reason.detail:
-            lines.append(f"  found: {shortened(reason.detail, length)}")
-    if len(reasons) > most:
-        lines.append(f"  and {len(reasons) - most} more: guardsh explain lists them all")
+            lines.append(f"  found: {shown(reason.detail)}")
     return lines
 
 

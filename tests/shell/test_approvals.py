@@ -143,6 +143,9 @@ def test_state_that_cannot_be_written(account):
         "PASSWORD='my hunter2' mkdir asked",
         "mkdir asked $DEPLOY_KEY",
         "mkdir asked --password hunter2",
+        "echo $DEPLOY_KEY | mkdir asked",
+        "PASSWORD='hunter2' never closed '",
+        f"true {'x' * 175} a://user:hunter2andmore@host '",
     ],
 )
 def test_no_secret_reaches_a_file(account, command):

@@ -196,6 +196,11 @@ def test_a_stop_says_what_a_model_needs_and_escapes_the_command(account):
     assert "cannot be approved" in rest[-1]
 
 
+def test_a_stop_shows_what_feeds_the_part_but_no_inherited_secret(account):
+    done = account.run("-c", "echo $API_KEY | touch refused $API_KEY", env={"API_KEY": "xhunter2x"})
+    assert done.stderr.startswith("guardsh: refused: echo REDACTED | touch refused REDACTED\n")
+
+
 def test_the_allow_path_imports_nothing_slow(account):
     account.run("-c", "true")
     with open(account.launcher) as file:
