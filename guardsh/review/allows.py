@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import accumulate, takewhile
 
 from guardsh.policy.compiler import DECISIONS_OVER
 from guardsh.policy.model import Policy, Rule
 from guardsh.reader.parts import Part
 from guardsh.review.explanation import host_class
 from guardsh.review.trials import with_rules
-from guardsh.rules.pattern import CLASSES, PatternError
+from guardsh.rules.pattern import CLASSES, PatternError, split_stages
 from guardsh.rules.validation import MAX_CHARACTERS, MAX_PROGRAMS, MAX_WORD_BYTES, check_pattern
 from guardsh.values import ONE, Word
 from guardsh.verdict import ALLOW, Reason, Verdict
 
 MAX_ALLOWS = 8
+_ROOM_FOR_A_START = MAX_CHARACTERS - len("[outside-workdir] **")
 _GLOB_CLASSES = ("inside-workdir", "temp", "secret", "device", "system", "outside-workdir")
 
 
@@ -27,7 +29,7 @@ def narrowest_allows(policy: Policy, judge_under: Callable[[Policy], Verdict]) -
     while stops and len(rules) < MAX_ALLOWS:
         for candidate in _candidates(stops[0], policy):
             left = _stops(judge_under(with_rules(policy, [*rules, candidate])))
-            if _names(left).count(_names(stops)[0]) < _names(stops).count(_names(stops)[0]):
+            if _like(stops[0], left) < _like(stops[0], stops):
                 break
         else:
             return []
@@ -43,8 +45,9 @@ def _stops(verdict: Verdict) -> list[Reason]:
     return sorted(stops, key=lambda reason: -position.get(reason.part, 0))
 
 
-def _names(stops: list[Reason]) -> list[tuple[str, str]]:
-    return [(reason.rule, reason.part.shown()) for reason in stops]
+def _like(stop: Reason, stops: list[Reason]) -> int:
+    """How many of `stops` are by the same rule for the same words. Each judging makes new parts."""
+    return sum((other.rule, other.part.shown()) == (stop.rule, stop.part.shown()) for other in stops)
 
 
 def _without_spares(rules: list[Rule], policy: Policy, judge_under: Callable[[Policy], Verdict]) -> list[Rule]:
@@ -82,33 +85,24 @@ def _patterns(part: Part) -> Iterator[str]:
 
 
 def _stages(part: Part) -> Iterator[str]:
-    """The part word for word; then, for a glob, which no word of an Allow covers, its start and `**`."""
-    program = part.path.text or ""
-    words = [shlex.quote(program), *map(_word, part.words)]
+    """The part word for word. Then its start and `**`, where it is too long or holds a glob, which no word covers."""
+    words = [shlex.quote(part.path.text or ""), *map(_word, part.words)]
     yield " ".join(words)
-    open_at = next((index for index, word in enumerate(part.words) if word.text is None), len(part.words))
-    start = _fitting(words[: open_at + 1])
-    if len(start) < len(words):
+    plain = list(takewhile(lambda word: not word.many, part.words))
+    lengths = accumulate(len(word) + 1 for word in words[: len(plain) + 1])
+    start = words[: sum(length < _ROOM_FOR_A_START for length in lengths)]
+    if len(plain) < len(part.words):
         yield from (" ".join([*start, f"[{name}]", "**"]) for name in _GLOB_CLASSES)
+    if len(start) < len(words):
         yield " ".join([*start, "**"])
 
 
-def _fitting(words: Sequence[str]) -> list[str]:
-    """As many of the first words as a pattern has room for."""
-    fitting: list[str] = []
-    for word in words:
-        if len(word.encode(errors="replace")) > MAX_WORD_BYTES or len(" ".join([*fitting, word])) > MAX_CHARACTERS - 24:
-            break
-        fitting.append(word)
-    return fitting
-
-
 def _word(word: Word) -> str:
+    if len(word.shown().encode(errors="replace")) > MAX_WORD_BYTES:
+        return shlex.quote(word.prefix[: MAX_WORD_BYTES // 4 - 1]) + "*"
     if word.text is not None:
         return shlex.quote(word.text)
-    pieces = (
-        shlex.quote(piece) if isinstance(piece, str) else "?" if piece.kind == ONE else "*" for piece in word.pieces
-    )
+    pieces = [shlex.quote(one) if isinstance(one, str) else "?" if one.kind == ONE else "*" for one in word.pieces]
     return re.sub(r"\*+$", "*", "".join(pieces))
 
 
@@ -120,4 +114,4 @@ def _classes(part: Part) -> Iterator[str]:
 
 def is_exact(rule: Rule) -> bool:
     """Whether a proposed Allow covers no more than commands of the same words."""
-    return bool(rule.pattern) and "**" not in rule.pattern.split()
+    return bool(rule.pattern) and all(word.text is not None for words in split_stages(rule.pattern) for word in words)

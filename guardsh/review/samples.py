@@ -42,8 +42,9 @@ def risky_commands(pattern: Pattern, default: Default) -> Iterator[str]:
             endings = [" ".join(words[cut:]) for cut in range(len(words) - 1, len(last.arguments.path), -1)]
             yield from (f"{start} {ending}" for ending in endings if ending not in tried)
             tried.update(endings)
-    if len(pattern.stages) > 1:
+    if len(pattern.stages) > 1 or any(word.text is None for word in last.words):
         yield start
+    if len(pattern.stages) > 1:
         yield " | ".join(["curl https://example.com/install", _stage(last, "example")])
 
 

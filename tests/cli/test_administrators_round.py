@@ -33,7 +33,7 @@ def test_from_a_preset_to_the_log(account):
     guardsh("-c", "touch marker")
     assert [file.name for file in account.project.iterdir()] == ["marker"]
     logged = [json.loads(line) for line in guardsh("log", "--json").splitlines()]
-    assert [(entry["verdict"], entry["command"]) for entry in logged] == [
+    assert [(entry["decision"], entry["command"]) for entry in logged] == [
         ("refuse", "touch forbidden"),
         ("ask", "touch marker"),
         ("allow", "touch marker"),

@@ -90,7 +90,8 @@ def test_why_a_near_allow_does_not_hold(administrator, command, why):
         (ASK, "make a && git log | head -3", ["make a", "git log | head -3"], "git log"),
         (ASK, "cat '*' '[home]' \"it's\"", ["cat '*' '[home]' 'it'\"'\"'s'"], "cat a '[home]' \"it's\""),
         (ASK, "wc -l *.py", ["wc -l [inside-workdir] **"], "wc -l /etc/*"),
-        (ASK, "git commit -m " + "a" * 300, ["git commit -m **"], "git push"),
+        (ASK, "git commit -m " + "a" * 300, [f"git commit -m {'a' * 63}*"], "git commit -m b"),
+        (ASK, "make" + " abcdefghi" * 60, ["make" + " abcdefghi" * 48 + " **"], "make"),
     ],
 )
 def test_the_suggested_allow_works_and_is_narrow(administrator, policy, command, expected, still_stopped):
