@@ -6,7 +6,7 @@ import os
 
 from guardsh.policy.model import GIVEN, Policy, PolicyFile
 from guardsh.policy.sources import account_sources, project_sources, read_source
-from guardsh.policy.store import PACKAGE, shipped_slot, slot_of
+from guardsh.policy.store import PACKAGE, Bundle, slot_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,16 +31,16 @@ def load_files(paths: Iterable[str | os.PathLike[str]]) -> Policy:
 
 def compile_shipped() -> bool:
     """Compiles what ships with guardsh, unless that is fresh. False if it cannot be written."""
-    _shipped_bundle()
-    return shipped_slot().read() is not None
+    bundle = Bundle()
+    bundle.load()
+    return bundle.is_fresh()
 
 
 def compiled_states(environment: Mapping[str, str], cwd: str | None) -> list[tuple[str, bool]]:
     """The installation and each policy file in force, with whether its compiled form is fresh."""
     loader = Loader(environment)
-    stale = loader.stale
     paths = loader.at(cwd).files
-    return [(PACKAGE, shipped_slot().read() is not None), *((path, path not in stale) for path in paths)]
+    return [(PACKAGE, Bundle().is_fresh()), *((path, path not in loader.stale) for path in paths)]
 
 
 class Loader:
@@ -51,7 +51,7 @@ class Loader:
     def __init__(self, environment: Mapping[str, str], write_compiled: bool = False) -> None:
         self.environment = environment
         self.write_compiled = write_compiled
-        self.shipped = _shipped_bundle()
+        self.shipped = Bundle().load()
         self.stale: list[str] = []  # the files that are left without a fresh compiled form
         self._policies: dict[tuple[str, ...], Policy] = {}  # by the paths of their project files
 
@@ -80,17 +80,6 @@ class Loader:
             if not (slot and self.write_compiled and slot.write(compiled)):
                 self.stale.append(source.path)
         return compiled
-
-
-def _shipped_bundle() -> Compiled:
-    slot = shipped_slot()
-    bundle = slot.read()
-    if bundle is None:
-        from guardsh.policy.shipped import build_bundle
-
-        bundle = build_bundle()
-        slot.write(bundle)
-    return bundle
 
 
 def _compile(source: Source, shipped: Compiled, earlier: list[PolicyFile]) -> Compiled:

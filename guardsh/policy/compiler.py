@@ -41,14 +41,14 @@ def compile_policy(source: Source, shipped: Compiled, earlier: list[PolicyFile],
     settings = {name: (_setting(root, name), root.line(name)) for name in SETTINGS if name in root}
     own_tables = _own_tables(root, catalog_of(shipped["tables"]))
     tables = {name: table for file in earlier for name, table in file.compiled["tables"].items()} | own_tables
-    rules = read_rules(root, catalog_of(tables | shipped["tables"]), shipped["defaults"])
+    rules = read_rules(root, catalog_of(shipped["tables"], tables), shipped["defaults"])
     for table, fields in zip(root.tables("rule"), rules, strict=True):
         if "match" in fields or "not_match" in fields:
             rule = Rule(**fields, path=source.path, layer=source.layer)
             _check_examples(table, rule, _policy_for_examples(rule, shipped, tables), matches)
     return {
         "settings": settings,
-        "packs": _packs(root, shipped["packs"]),
+        "packs": _packs(root, list(shipped["packs"])),
         "tables": own_tables,
         "tables_digest": digest(source.content) if own_tables else b"",
         "table_lines": [table.line() for table in root.tables("program")],
@@ -90,8 +90,9 @@ def marshal_values(values: dict[str, Any]) -> dict[str, bytes]:
     return {key: marshal.dumps(value) for key, value in values.items()}
 
 
-def catalog_of(tables: dict[str, bytes]) -> Catalog:
-    return Catalog(lambda name: marshal.loads(tables[name]) if name in tables else None)
+def catalog_of(*tables: dict[str, bytes]) -> Catalog:
+    """Of several tables for one program, the first."""
+    return Catalog(lambda name: next((marshal.loads(some[name]) for some in tables if name in some), None))
 
 
 def compile_tables(document: Document) -> dict[str, bytes]:

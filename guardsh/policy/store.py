@@ -13,18 +13,21 @@ from guardsh.policy.model import PROJECT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Iterator, Mapping
 
     from guardsh.policy.model import Compiled
     from guardsh.policy.sources import Source
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 COMPILED_FOLDER = ".compiled"
-_SEAL_BYTES = 8
+_DIGEST_BYTES = 8
+_HEADER_BYTES = _DIGEST_BYTES + 4
+_SHELVED = ("tables", "finds", "packs")
 _COMPILING_CODE = (
     "policy/compiler.py",
     "policy/document.py",
     "policy/shipped.py",
+    "policy/store.py",
     "programs/tables_format.py",
     "rules/pattern.py",
     "rules/validation.py",
@@ -37,7 +40,7 @@ def digest(content: bytes) -> bytes:
 
 
 class Slot:
-    """The place of one compiled file: a seal, then marshalled data.
+    """The place of one compiled file: a seal, the size of its marshalled data, that data, and any shelved blobs.
 
     The seal is made from `key` and the data, so it fails for a file that is stale as for one that is damaged.
     """
@@ -50,30 +53,47 @@ class Slot:
         self.source = source
 
     def read(self) -> Compiled | None:
+        header = self.read_bytes(0, _HEADER_BYTES)
+        data = self.read_bytes(_HEADER_BYTES, int.from_bytes(header[_DIGEST_BYTES:]))
+        try:
+            compiled: Compiled | None = marshal.loads(data) if header[:_DIGEST_BYTES] == self._seal(data) else None
+        except (EOFError, ValueError, TypeError):
+            return None
+        return compiled
+
+    def read_bytes(self, start: int, size: int) -> bytes:
+        """A negative `start` counts from the end. Empty where the file is missing or not to be trusted."""
         try:
             descriptor = os.open(self.path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY)
             try:
                 status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode) or status.st_mode & 0o022 or not self._trusts(status.st_uid):
-                    return None
-                seal, data = os.read(descriptor, _SEAL_BYTES), os.read(descriptor, status.st_size)
+                    return b""
+                return os.pread(descriptor, min(size, status.st_size), start if start >= 0 else status.st_size + start)
             finally:
                 os.close(descriptor)
-            compiled: Compiled | None = marshal.loads(data) if seal == self._seal(data) else None
-        except (OSError, EOFError, ValueError, TypeError, MemoryError):
-            return None
-        return compiled
+        except (OSError, MemoryError):
+            return b""
 
-    def write(self, compiled: Compiled) -> bool:
-        """Says whether it was written. A failure costs only time."""
+    def write(self, compiled: Compiled, shelved: tuple[str, ...] = ()) -> bool:
+        """Says whether it was written; a failure costs only time. Each of `shelved` is read back by a Shelf."""
         if not self._trusts(os.geteuid()):
             return False
         from guardsh.policy.writing import make_folder, replace_file
 
-        data = marshal.dumps(compiled)
+        blobs: list[bytes] = []
+        from_end = 0
+        tickets: dict[str, dict[str, bytes]] = {shelf: {} for shelf in shelved}
+        for shelf in shelved:
+            for name, blob in compiled[shelf].items():
+                blobs.insert(0, blob)
+                from_end += len(blob)
+                tickets[shelf][name] = digest(blob) + from_end.to_bytes(4) + len(blob).to_bytes(4)
+        data = marshal.dumps(compiled | tickets)
+        content = b"".join([self._seal(data), len(data).to_bytes(4), data, *blobs])
         try:
             make_folder(os.path.dirname(self.path), self.source)
-            replace_file(self.path, self._seal(data) + data, self.source.st_mode & 0o644, self.source)
+            replace_file(self.path, content, self.source.st_mode & 0o644, self.source)
         except OSError:
             return False
         return True
@@ -83,6 +103,61 @@ class Slot:
 
     def _seal(self, data: bytes) -> bytes:
         return digest(self.key + digest(data))
+
+
+class Shelf:
+    """Blobs by name that stay in a compiled file until they are asked for: a command needs a few of hundreds.
+
+    A blob's ticket is its digest, its distance from the file's end, and its size.
+    """
+
+    __slots__ = ("_slot", "_name", "_tickets", "_rebuild")
+
+    def __init__(self, slot: Slot, name: str, tickets: dict[str, bytes], rebuild: Callable[[], Compiled]) -> None:
+        self._slot = slot
+        self._name = name
+        self._tickets = tickets
+        self._rebuild = rebuild
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tickets
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tickets)
+
+    def __getitem__(self, name: str) -> bytes:
+        ticket = self._tickets[name]
+        blob = self._slot.read_bytes(-int.from_bytes(ticket[-8:-4]), int.from_bytes(ticket[-4:]))
+        if digest(blob) != ticket[:_DIGEST_BYTES]:  # the file is damaged, or was replaced since it was opened
+            blob = self._rebuild()[self._name][name]
+        return blob
+
+
+class Bundle:
+    """The defaults, packs and program tables that ship with guardsh."""
+
+    __slots__ = ("_slot", "_rebuilt")
+
+    def __init__(self) -> None:
+        self._slot = _shipped_slot()
+        self._rebuilt: Compiled = {}
+
+    def is_fresh(self) -> bool:
+        return self._slot.read() is not None
+
+    def load(self) -> Compiled:
+        stored = self._slot.read()
+        if stored is None:
+            return self._rebuild()
+        return stored | {name: Shelf(self._slot, name, stored[name], self._rebuild) for name in _SHELVED}
+
+    def _rebuild(self) -> Compiled:
+        if not self._rebuilt:
+            from guardsh.policy.shipped import build_bundle
+
+            self._rebuilt = build_bundle()
+            self._slot.write(self._rebuilt, _SHELVED)
+        return self._rebuilt
 
 
 def slot_of(source: Source, context: bytes, environment: Mapping[str, str]) -> Slot | None:
@@ -97,7 +172,7 @@ def slot_of(source: Source, context: bytes, environment: Mapping[str, str]) -> S
     return Slot(f"{folder}/{COMPILED_FOLDER}", name, key, source.status)
 
 
-def shipped_slot() -> Slot:
+def _shipped_slot() -> Slot:
     statuses = [(path[len(PACKAGE) :], os.stat(path)) for path in shipped_inputs()]
     # Whole seconds, as for bytecode: archives and container images drop the rest.
     stamps = [f"{name} {status.st_size} {int(status.st_mtime)}" for name, status in statuses]

@@ -128,3 +128,23 @@ def test_loading_from_compiled_form_imports_nothing_slow(tmp_path):
     with Path(tmp_path, "guardsh", "policies", "packs", "secrets.toml").open("a") as pack:
         pack.write("\n")
     assert slow <= set(run_python(code, tmp_path, environment))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda path: path.write_bytes(path.read_bytes().replace(b"--recursive", b"--recursivE")),
+        lambda path: path.write_bytes(path.read_bytes()[:-100]),
+        lambda path: path.unlink(),
+    ],
+)
+def test_damage_to_the_shipped_bundle_during_a_run_changes_nothing(tmp_path, monkeypatch, spoil):
+    slot = store.Slot(str(tmp_path), "shipped", b"key", tmp_path.stat())
+    monkeypatch.setattr(store, "_shipped_slot", lambda: slot)
+    built = store.Bundle().load()
+    loaded = store.Bundle().load()
+    assert isinstance(loaded["tables"], store.Shelf)
+    assert loaded["tables"]["git"] == built["tables"]["git"]
+    spoil(Path(slot.path))
+    assert model.Policy(loaded).catalog.program("rm").flag("--recursive")
+    assert store.Bundle().is_fresh()
