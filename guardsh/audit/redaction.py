@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from guardsh.audit import clues
 from guardsh.audit.secrets.quoting import Span
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from guardsh.reader.parts import Part
 
 MARK = "REDACTED"  # a plain word, so that the command still parses as it did
+_QUOTING = re.compile(r"""['"\\\n]""")
 _TOKEN = re.compile(r"""[^\s;&|()<>`'"]+""")
 
 
@@ -41,7 +43,7 @@ class Redaction:
 
     def apply(self, text: str) -> str:
         """Redacts text that was made from the command, such as a part with its variables expanded."""
-        pieces = [piece for value in self._written for piece in (value, *re.split(r"""['"\\]""", value))]
+        pieces = [piece for value in self._written for piece in (value, *_QUOTING.split(value))]
         known = [piece for piece in pieces if len(piece) >= 4 or (piece and piece in self._written)]
         text = _replace(_hide(text, Search(text).spans), [*known, *self._inherited(text)])
         for value in known:  # the text may have been cut short within a secret
@@ -54,11 +56,9 @@ class Redaction:
     def arguments(self, arguments: list[str]) -> list[str]:
         """Redacts $0, $1, …: those that the command uses as secrets, and those that say so themselves."""
         hidden = []
-        for number, argument in enumerate(arguments):
-            is_value = (
-                number > 0 and arguments[number - 1].startswith("-") and clues.is_secret_name(arguments[number - 1])
-            )
-            if is_value or str(number) in self._variables or (number > 0 and self._variables & {"@", "*"}):
+        for number, (previous, argument) in enumerate(pairwise(["", *arguments])):
+            is_used_as_one = str(number) in self._variables or (number > 0 and self._variables & {"@", "*"})
+            if is_used_as_one or (previous.startswith("-") and clues.is_secret_name(previous)):
                 self._written.add(argument)
                 hidden.append(MARK)
             else:
@@ -72,9 +72,8 @@ class Redaction:
         if self.text == MARK:
             return True
         secrets = self._written | {value for part in self._parts for value in self._inherited(part.shown())}
-        if any(
-            os.path.basename(token).lower() in self._programs for value in secrets for token in _TOKEN.findall(value)
-        ):
+        words = {os.path.basename(token).lower() for value in secrets for token in _TOKEN.findall(value)}
+        if words & self._programs:
             return True
         phrases = [value for value in self._written if re.search(r"[\s(]", value)]
         if any(re.search(r"\$\(|`|\n|\w\(.*\)", phrase) or _is_several_commands(phrase) for phrase in phrases):
@@ -88,10 +87,9 @@ class Redaction:
         values = [*clues.inherited_secrets(text, self._environment), *self._through_variables]
         # A value with quotes in it is shown quoted, so it is also looked for piece by piece.
         for name, value in self._environment.items():
-            if re.search(r"""['"\\\n]""", value) and clues.is_secret_name(name):
-                values += [
-                    piece for piece in re.split(r"""['"\\\n]""", value) if len(piece) >= clues.SHORTEST_INHERITED
-                ]
+            pieces = _QUOTING.split(value)
+            if len(pieces) > 1 and clues.is_secret_name(name):
+                values += [piece for piece in pieces if len(piece) >= clues.SHORTEST_INHERITED]
         return [value for value in values if value in text and not is_ordinary(value)]
 
     def _is_foreign(self, word: str) -> bool:
@@ -124,7 +122,7 @@ def _is_several_commands(phrase: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"""['"\\]""", "", text)
+    return _QUOTING.sub("", text)
 
 
 def _hide(text: str, spans: list[Span]) -> str:

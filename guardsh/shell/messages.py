@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guardsh.audit.clues import may_hold_secret
+from guardsh.audit.redaction import Redaction
 from guardsh.printable import printable, shortened
 from guardsh.verdict import ALLOW, REFUSE
 
@@ -72,10 +72,6 @@ def part_text(part: Part) -> str:
 
 def _without_secrets(text: str) -> str:
     """A part has its variables expanded, and the model's transcript is no place for their secrets."""
-    if not may_hold_secret(text, os.environ):
-        return text
-    from guardsh.audit.redaction import Redaction
-
     return Redaction(text, os.environ).text
 
 

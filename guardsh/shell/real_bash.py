@@ -77,12 +77,19 @@ def without_own_link(environment: dict[str, str]) -> dict[str, str]:
         return environment
     for folder in dict.fromkeys(linked):
         rest = [other for other in folders if other != folder]
-        programs = [name for name in os.listdir(folder) if name != "bash" and not is_guardsh(f"{folder}/{name}")]
         # The folder's other programs must still be found. It goes last, unless that would hide one of them.
-        if not any(os.path.exists(f"{other}/{name}") for name in programs for other in rest):
-            folders = [*rest, folder] if programs or os.path.exists(folder + "/guardsh") else rest
+        names = [name for name in _names_in(folder) if name != "bash"]
+        later = [other for other in rest[folders.index(folder) :] if other not in linked]
+        clashes = (name for name in names for other in later if os.path.exists(f"{other}/{name}"))
+        if all(is_guardsh(f"{folder}/{name}") for name in clashes):
+            has_more = "guardsh" in names or not all(is_guardsh(f"{folder}/{name}") for name in names)
+            folders = [*rest, folder] if has_more else rest
     # An empty PATH would mean the working directory.
     return {**environment, "PATH": ":".join(folders) if folders else os.defpath}
+
+
+def _names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.access(folder, os.R_OK) else []
 
 
 def become_bash(arguments: list[str], environment: dict[str, str]) -> NoReturn:

@@ -89,7 +89,7 @@ def _holders_of_master(device: str | None) -> list[psutil.Process]:
     if sys.platform != "linux" or not device or not device.startswith("/dev/pts/"):
         return []
     wanted = f"tty-index:\t{Path(device).name}\n"
-    return [process for process in psutil.process_iter() if _holds(process.pid, wanted)]
+    return [process for process in psutil.process_iter() if process.pid != os.getpid() and _holds(process.pid, wanted)]
 
 
 def _holds(pid: int, index_line: str) -> bool:
