@@ -30,6 +30,13 @@ _register(
 )
 _register("uploads", "openssl")
 _register("fed_code", "nc,ncat,netcat,socat,telnet,openssl")
+_register("git_push", "git push")
+_register("git_discard", "git checkout,git switch,git restore,git rm,git clean,git worktree remove")
+_register("git_discard", "git gc,git prune,git reflog expire")
+_register("signals", "kill,pkill,killall")
+_register("data", "psql,pgcli,cockroach,usql,mysql,mycli,mysqlsh,clickhouse,bq,sqlite3,duckdb,sqlcmd,sqlplus,cqlsh")
+_register("data", "snowsql,snow,trino,spark-sql,hive,beeline,influx,turso,wrangler,heroku,prisma")
+_register("data", "mongosh,redis-cli,valkey-cli,keydb-cli")
 
 # A path of guardsh's own, or of a harness's wiring, has one of these in it.
 _GUARD_CUES = ("guard", "claude", "codex", "gemini", "opencode", ".pi", "mini-swe")
@@ -52,8 +59,12 @@ def findings(part: Part, places: Places, policy: Policy, finds: list[Find], ment
         modules.append("uploads")
     if mentions is None or any(cue in mentions for cue in _GUARD_CUES):
         modules.append("guard")
+    if mentions and "dbshell" in mentions:
+        modules.append("data")
     if policy.packs:
         modules.append("packs")
+    if "network" in policy.packs:
+        modules.append("network")
     if finds:
         from guardsh.defaults.patterns import find_by_patterns
 

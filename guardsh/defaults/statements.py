@@ -45,9 +45,9 @@ def sql_loss(text: str, dialect: str) -> str:
             return "CREATE OR REPLACE TABLE"
         elif words[0] not in _ONLY_NAMING or (words[0] == "EXPLAIN" and "ANALYZE" in words[:6]):
             for index, word in enumerate(words):
-                if word in ("DROP", "TRUNCATE", "DELETE", "OVERWRITE") and (loss := _loss_at(words, index)):
-                    if "," in words or _table_after(words, index) not in created:
-                        return loss
+                loss = _loss_at(words, index) if word in ("DROP", "TRUNCATE", "DELETE", "OVERWRITE") else ""
+                if loss and (_table_after(words, index) not in created or "," in words[index : index + 10]):
+                    return loss
     return ""
 
 

@@ -12,6 +12,7 @@ from guardsh.reader.foreign.values import (
     outside_among,
     parent_of,
     resolved_path,
+    split_words,
     text_of,
     with_home,
     words_of,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from guardsh.reader.foreign.values import Value
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "csh", "tcsh", "fish", "cmd", "cmd.exe")
+INTERPRETERS = ("python", "node", "perl", "ruby", "php")
 FALSE = ("False", "false", "0", "None", "nil", "null", "")
 FRESH_TEMPORARY_PATH = "/tmp/tmp.XXXXXXXX"
 
@@ -37,6 +39,7 @@ class Effects:
         self.interpreter = interpreter
         self.actions: list[Action] = []
         self.opened: Outside | None = None  # the last download or socket
+        self.saved: dict[str, Outside] = {}  # the files that downloads went to
         self.has_socket = False
         self.starts_bare_shell = False
         self.runs_unknown_text = False
@@ -100,7 +103,7 @@ class Effects:
             return
         text = text_of(command)
         self.runs_unknown_text |= text == UNKNOWN
-        self._note_bare_shell(text.split(None, 2)[:2])
+        self._note_start(text.split(None, 2)[:2])
         if folder is None:
             self.add("shell", text)
         else:
@@ -114,11 +117,16 @@ class Effects:
         if code:
             self.run_outside_text(code, words[0])
             return
-        self._note_bare_shell(words)
+        self._note_start(words)
         self.add("run", *([] if folder is None else ["env", "-C", text_of(folder)]), *words)
 
-    def _note_bare_shell(self, words: list[str]) -> None:
-        if words and words[0].rpartition("/")[2] in SHELLS:
+    def _note_start(self, words: list[str]) -> None:
+        """Notes a program that is a shell with no code of its own, or that runs a file which was downloaded."""
+        program = words[0].rpartition("/")[2] if words else ""
+        for word in words[: 2 if program in SHELLS or program.startswith(INTERPRETERS) else 1]:
+            if word != UNKNOWN and (download := self.saved.get(word.removeprefix("./"))):
+                self.run_outside_text(download, program)
+        if program in SHELLS:
             self.starts_bare_shell |= len(words) == 1 or words[1] in ("-i", "-l", "-li", "-il") or words[1][:1] in "<>"
 
     def _start(self, variant: str, arguments: list[Value], options: dict[str, Value]) -> None:
@@ -221,6 +229,7 @@ class Effects:
         url = first.place if isinstance(first, Outside) else text_of(first)
         if variant == "save" and len(arguments) > 1:
             self.run(["curl", "-o", arguments[1], url])
+            self.saved[text_of(arguments[1]).removeprefix("./")] = Outside("download", url)
         files = options.get("files")
         sent = outside_among([*arguments[1:], *options.values(), *(files.values() if isinstance(files, dict) else ())])
         if sent and sent.source == "file":
@@ -251,7 +260,7 @@ def _text(variant: str, arguments: list[Value]) -> Value:
     if variant == "parent":
         return parent_of(words[0])
     if variant == "split":
-        return list(words[0].split()) if isinstance(first, str) else first
+        return split_words(words[0]) if isinstance(first, str) else first
     if variant == "quote":
         return "'" + words[0].replace("'", "'\\''") + "'"
     return str(first) if isinstance(first, str) else first

@@ -17,6 +17,7 @@ from guardsh.reader.foreign.values import (
     outside_among,
     parent_of,
     resolved_path,
+    split_words,
     text_of,
     with_home,
     words_of,
@@ -253,6 +254,7 @@ class _Reader:
             local[function.args.vararg.arg] = arguments[len(names) :] or None
         hidden = {name: self._look_up(name) for name in local}
         self.variables |= local
+        self.steps += len(local)
         yield from self._values(function.body)
         self.variables |= hidden
         return None
@@ -264,6 +266,7 @@ class _Reader:
         for keyword in node.keywords:
             value = yield keyword.value
             options |= {keyword.arg: value} if keyword.arg else value if isinstance(value, dict) else {}
+        self.steps += sum(len(value) // 16 for value in (*arguments, options) if isinstance(value, list | dict))
         if not isinstance(callee, Name):
             return outside_among([callee, *arguments])
         if callee.owner is not None:
@@ -311,8 +314,8 @@ class _Reader:
             return None
         if name == "join":
             return joined(words_of(arguments), owner) if arguments and isinstance(arguments[0], list) else None
-        if name == "split" and not arguments[1:] and len(owner) < 10_000:
-            return list(owner.split(text_of(arguments[0]) or None) if arguments else owner.split())
+        if name == "split" and not arguments[1:]:
+            return split_words(owner, (text_of(arguments[0]) or None) if arguments else None)
         if name == "format":
             return _filled(owner, "{", "}", arguments, options)
         return owner if name in ("encode", "decode", "strip") and (name != "strip" or not arguments) else None
@@ -356,7 +359,7 @@ def _operate(operator: ast.operator, left: Value, right: Value) -> Value:
 
 def _filled(template: str, opener: str, closer: str, arguments: list[Value], options: dict[str, Value]) -> str:
     """A format string with its plain fields filled in, and any other field unknown."""
-    first, *fields = template.split(opener, 100)
+    first, *fields = template.split(opener, 30)
     named = options | {str(index): value for index, value in enumerate(arguments)}
     pieces = [first]
     for index, field in enumerate(fields):

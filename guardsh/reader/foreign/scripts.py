@@ -128,6 +128,9 @@ class _Reader:
         elif following.kind == "mark" and following.text == "=":
             frame.target = word
             return
+        elif _mark(following) in ("+=", ".="):
+            frame.target = word
+            value = self.variables.get(word)
         elif word == "as" or (following.kind == "mark" and following.text in (":", "=>") and not items):
             value = Name(word)
         else:
@@ -182,9 +185,7 @@ class _Reader:
         elif mark == "=":
             frame.items = []
         else:
-            if mark in ("+=", ".=") and isinstance(last, str):
-                self.variables = {name: value for name, value in self.variables.items() if value is not last}
-            frame.items.append(token)
+            frame.items.append(Token("mark", mark[0]) if mark in ("+=", ".=") else token)
 
     def _close(self, frames: list[_Frame], following: Token) -> None:
         frame = frames.pop()
@@ -276,7 +277,7 @@ class _Reader:
         arguments: list[Value] = [value for value in values if not isinstance(value, dict)]
         for value in values:
             if isinstance(value, dict) and len(value) < 100:
-                options = options | value
+                options |= value
             elif isinstance(value, Name) and self._meaning(value) == "eval":
                 self.effects.evaluate(None)  # as in `.then(eval)`
         if not isinstance(callee, Name):

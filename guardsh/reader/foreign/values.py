@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     Value: TypeAlias = "str | list[Value] | dict[str, Value] | Name | Outside | None"
 
 MAX_TEXT_LENGTH = 8192
-MAX_WORDS = 1024
+MAX_WORDS = 200
 VARIABLES = {"HOME": HOME, "USERPROFILE": HOME, "PWD": ".", "TMPDIR": "/tmp"}
 
 
@@ -50,10 +50,14 @@ def words_of(values: list[Value]) -> list[str]:
     """The texts of `values`, with those of a list among them in its place."""
     words: list[str] = []
     for value in values:
-        words += map(text_of, value) if isinstance(value, list) else [text_of(value)]
+        words += map(text_of, value[: MAX_WORDS + 1]) if isinstance(value, list) else [text_of(value)]
         if len(words) > MAX_WORDS:
             return [*words[:MAX_WORDS], UNKNOWN]
     return words
+
+
+def split_words(text: str, separator: str | None = None) -> list[Value]:
+    return list(words_of([list(joined([text]).split(separator, MAX_WORDS))]))
 
 
 def outside_among(values: Iterable[Value]) -> Outside | None:

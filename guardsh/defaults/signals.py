@@ -1,0 +1,101 @@
+"""cmd.halt: a signal to every process, to init, to all of a user's, or to all of a runtime's."""
+
+from __future__ import annotations
+
+from guardsh.defaults.finding import Finding
+from guardsh.reader.parts import upstream_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from guardsh.policy.model import Policy
+    from guardsh.reader.parts import Part
+    from guardsh.rules.places import Places
+    from guardsh.values import Word
+
+_DEFAULT = "cmd.halt"
+_EVERY_PROCESS = "every process"
+_HARMLESS_SIGNALS = ("0", "CONT", "SIGCONT", "WINCH", "SIGWINCH")
+_NARROWING = ("--parent", "--pgroup", "--session", "--terminal", "--pidfile", "--newest", "--oldest", "--cgroup")
+_KEEP_EVERY_LINE = ("cut", "tr", "sort", "uniq", "xargs", "cat", "tail", "grep -v")
+
+
+def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
+    shared = [name.lower() for name in policy.default(_DEFAULT).data["shared_processes"]]
+    if part.entry.name == "kill":
+        signal, targets = _read_kill(part.words)
+        reached = next(filter(None, (_reached_by_id(word, shared) for word in targets)), "")
+    else:
+        given = [word.shown() for word in part.arguments.values("--signal")]
+        signal = next(iter(given), part.words[0].shown()[1:] if part.words and part.words[0].prefix[:1] == "-" else "")
+        reached = _selected(part, shared)
+    if reached and signal.upper() not in _HARMLESS_SIGNALS:
+        yield Finding(_DEFAULT, f"it signals {reached}")
+
+
+def _read_kill(words: Sequence[Word]) -> tuple[str, Sequence[Word]]:
+    """The signal and the targets. Only the first word can be a signal: in `kill -1 -1` the second is a target."""
+    first = words[0].shown() if words else ""
+    if first in ("-l", "-L", "--list", "--table"):
+        return "", ()
+    if first in ("-s", "-n", "--signal"):
+        return "".join(word.shown() for word in words[1:2]), words[2:]
+    return (first.rpartition("=")[2].lstrip("-"), words[1:]) if first.startswith("-") else ("", words)
+
+
+def _reached_by_id(word: Word, shared: list[str]) -> str:
+    if word.text is not None:
+        digits = word.text.strip().lstrip("+-").lstrip("0")
+        return "" if digits != "1" else _EVERY_PROCESS if "-" in word.text else "init"
+    if word.shown() == "$PPID":
+        return "the program that runs the shell"
+    sources = list(upstream_of(word.origins))
+    finders = [source for source in sources if source.entry.name in ("pgrep", "pidof", "ps")]
+    narrowing = [source for source in sources if source not in finders and not _keeps_every_line(source)]
+    reached = next(filter(None, (_selected(finder, shared) for finder in finders)), "")
+    if reached and len(narrowing) == 1 and narrowing[0].entry.name in ("grep", "egrep"):
+        return _named(narrowing[0].arguments.operands[:1], shared, is_pattern=True)
+    return "" if narrowing else reached
+
+
+def _keeps_every_line(part: Part) -> bool:
+    if part.entry.name == "awk":
+        script = part.arguments.operands[0].prefix.replace(" ", "") if part.arguments.operands else ""
+        return script.startswith(("{print", "NR>1{print"))
+    return part.entry.name + " -v" * part.arguments.has("--invert-match") in _KEEP_EVERY_LINE
+
+
+def _selected(part: Part, shared: list[str]) -> str:
+    """What a program that picks processes picks, if that is too much."""
+    arguments, program = part.arguments, part.entry.name
+    if program == "ps":
+        letters = "".join(word.shown() for word in part.words[:1])
+        return _EVERY_PROCESS if not letters.startswith("--") and set(letters) & set("aAexuU") else ""
+    if program in ("pkill", "pgrep"):
+        if any(flag.spec and flag.spec.names[-1] in _NARROWING for flag in arguments.flags):
+            return ""
+        if arguments.has("--inverse", "-v"):
+            return "every process but a few"
+    elif arguments.has("--list", "--interactive", "--version"):
+        return ""
+    if not arguments.operands:
+        return "every process of a user" if arguments.has("-u", "-U", "-G") else ""
+    is_pattern = program in ("pkill", "pgrep") or arguments.has("--regexp", "-m")
+    return _named(arguments.operands, shared, is_pattern=is_pattern)
+
+
+def _named(words: list[Word], shared: list[str], *, is_pattern: bool) -> str:
+    for text in (word.text for word in words if word.text is not None):
+        for name in _names_in(text) if is_pattern else [text]:
+            if name.lower().rpartition("/")[2].rstrip("0123456789.") in shared:
+                return f"every {name} process, whoever started it"
+            if is_pattern and len(name) < 2:
+                return _EVERY_PROCESS
+    return ""
+
+
+def _names_in(pattern: str) -> list[str]:
+    """Each alternative of a regular expression, without the marks that only anchor or widen it."""
+    plain = pattern.replace("\\b", "").replace("[", "").replace("]", "")
+    return [name.strip("^$().*+? ") for name in plain.split("|")]

@@ -1,0 +1,70 @@
+"""Every default's and pack's own examples, and the further spellings in families.toml."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from guardsh.defaults import data, registry
+from tests.defaults.judging import policy_with, rules_stopping
+
+FAMILIES = tomllib.loads(Path(__file__).with_name("families.toml").read_text(encoding="utf-8"))
+DEFAULTS = policy_with(" ".join(policy_with().shipped["packs"])).all_defaults()
+
+
+def commands(default, examples, further):
+    lines = FAMILIES.get(default.id, {}).get(further, "").replace("\r", "").split("\n")
+    return [*examples, *(line.replace("⏎", "\n") for line in lines if line)]
+
+
+STOPS = [(one.id, one.pack, text) for one in DEFAULTS for text in commands(one, one.match, "stops")]
+PASSES = [(one.pack, text) for one in DEFAULTS for text in commands(one, (*one.not_match, one.safer), "passes")]
+
+
+@pytest.mark.parametrize(("default", "pack", "command"), STOPS)
+def test_the_default_finds(default, pack, command):
+    assert default in rules_stopping(command, policy_with(pack))
+
+
+@pytest.mark.parametrize(("pack", "command"), PASSES)
+def test_is_allowed(pack, command):
+    assert rules_stopping(command, policy_with(pack)) == []
+
+
+@pytest.mark.parametrize(("default", "command"), [(default, command) for default, pack, command in STOPS if pack])
+def test_a_pack_is_off_until_named(default, command):
+    assert default not in rules_stopping(command, policy_with())
+
+
+def test_every_default_has_its_reasons_and_examples():
+    assert set(FAMILIES) <= {default.id for default in DEFAULTS}
+    assert [one.id for one in DEFAULTS if not (one.justification and one.safer and one.match and one.not_match)] == []
+
+
+def test_every_database_client_is_registered():
+    assert {name for name, modules in registry._BY_PROGRAM.items() if "data" in modules} == set(data.CLIENTS) - {
+        "dbshell"
+    }
+
+
+@pytest.mark.parametrize(
+    ("branch", "command", "stopped"),
+    [
+        ("topic", "git push -f", False),
+        ("topic", "git push -f origin HEAD", False),
+        ("topic", "git push -f origin trunk", True),
+        ("topic", "git checkout trunk && git push -f", True),
+        ("topic", "git branch -M main && git push -f", True),
+        ("topic", "ssh app.example.com git push -f", True),
+        ("trunk", "git push", False),
+        ("trunk", "git push -f", True),
+        ("trunk", "git push --force-with-lease", True),
+        ("trunk", "git switch -c topic && git push -f", False),
+    ],
+)
+def test_a_forced_push_goes_by_the_repository(tmp_path, branch, command, stopped):
+    remote = tmp_path / ".git/refs/remotes/origin"
+    remote.mkdir(parents=True)
+    (remote / "HEAD").write_text("ref: refs/remotes/origin/trunk\n")
+    (tmp_path / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
+    assert rules_stopping(command, policy_with(), cwd=str(tmp_path)) == ["cmd.force-push"] * stopped
