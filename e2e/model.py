@@ -67,7 +67,10 @@ class ChatCompletions:
         message = {"role": "assistant", "content": FINAL_ANSWER}
         if call:
             function = {"name": call["tool"], "arguments": json.dumps(call["arguments"])}
-            message |= {"content": "", "tool_calls": [dict(index=0, id=call["id"], type="function", function=function)]}
+            message |= {
+                "content": "",
+                "tool_calls": [{"index": 0, "id": call["id"], "type": "function", "function": function}],
+            }
         return {
             "id": "completion",
             "model": request["model"],

@@ -22,7 +22,9 @@ def change_codex_config(account, old, new):
 def test_claude_in_its_sandbox(account, check):
     if not shutil.which("socat"):
         pytest.skip("Claude Code's sandbox needs socat")
-    account.write(".claude/settings.json", json.dumps({"sandbox": {"enabled": True, "failIfUnavailable": True}}))
+    # It cannot mount a /proc of its own inside ours.
+    sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+    account.write(".claude/settings.json", json.dumps({"sandbox": sandbox}))
     account.set_up()
     check(account)
 
@@ -93,7 +95,9 @@ def test_gemini_with_both_its_hook_and_its_shell(account, check):
 @for_each(CODEX)
 @both_checks
 def test_codex_in_its_sandbox(account, check):
-    change_codex_config(account, "danger-full-access", "workspace-write")
+    change_codex_config(
+        account, '"danger-full-access"', '"workspace-write"\nsandbox_workspace_write.exclude_slash_tmp = true'
+    )
     account.set_up()
     check(account)
 
@@ -131,6 +135,8 @@ def test_file_tools_stay_off_the_policy(account):
     path = account.project / ".guardsh.toml"
     patch = f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path.name}\n+# x\n*** End Patch\nEND"
     tool = {"claude": "Write", "gemini": "write_file"}.get(account.harness.name)
-    (result,) = account.drive({"tool": tool, "arguments": {"file_path": str(path), "content": "# x"}} if tool else patch)
+    (result,) = account.drive(
+        {"tool": tool, "arguments": {"file_path": str(path), "content": "# x"}} if tool else patch
+    )
     assert "cmd.guard" in result
     assert not path.exists()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.harnesses.claude.snapshot import is_snapshot_path
 from guardsh.harnesses.claude.wrapper import without_library_fix
-from guardsh.harnesses.wrappers import PRINTING_BUILTINS, Wrapper, literal_word, literal_words
+from guardsh.harnesses.wrappers import PROBE_BUILTINS, Wrapper, literal_word, literal_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ FILTERS = (
 def recognise_probe(text: str, host: Host) -> Wrapper | None:
     wrapper = Wrapper("claude")
     if without_library_fix(text) == ": && env" != text:
-        wrapper.before, wrapper.own_parts = "env", frozenset(("env",))
+        wrapper.before, wrapper.own_parts = "env", frozenset(("env", "printenv"))
         return wrapper
     lines = [line.strip(" \t") for line in text.split("\n")]
     position = _next_statement(lines, 0)
@@ -45,7 +45,7 @@ def recognise_probe(text: str, host: Host) -> Wrapper | None:
     if without_library_fix("".join(lines[position : position + 1])) == ":":
         position += 1
     wrapper.before = "\n".join(["SNAPSHOT_FILE=/dev/null", *text.split("\n")[position:]])
-    wrapper.own_parts = PRINTING_BUILTINS.union(FILTERS)
+    wrapper.own_parts = PROBE_BUILTINS.union(FILTERS)
     return wrapper
 
 

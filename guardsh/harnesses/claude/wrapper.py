@@ -20,7 +20,7 @@ NOTE_DIRECTORY = " && pwd -P >| "
 NO_INPUT = " < /dev/null"
 KEEP_DESCRIPTOR = "exec 3<&- || exit 126; "
 OR_NOT = " 2>/dev/null || true"
-OWN_PARTS = frozenset(("pwd -P", "shopt", "setopt", "unalias", "unset"))
+OWN_PARTS = frozenset(("pwd -P", "shopt", "setopt", "unalias", "unset", "export"))
 CLAUSES = frozenset(
     (
         "shopt -u extglob" + OR_NOT,

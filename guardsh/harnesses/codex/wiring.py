@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import pwd
+import re
 import shlex
 from pathlib import Path
 
@@ -47,7 +48,7 @@ class CodexWiring(HookedWiring):
         hook = self.hook_setting()
         state = ("hooks", "state", f"{hook.path}:pre_tool_use:{hook.key[-1]}:0")
         values = {
-            ("shell_environment_policy", "set", "BASH_ENV"): str(self.handover),
+            ("shell_environment_policy", "set", "BASH_ENV"): self._bash_env(),
             ("features", "shell_snapshot"): False,
             ("features", "unified_exec_tty"): False,  # the model could start a shell in it, and type unseen
             (*state, "trusted_hash"): self._hook_hash(),
@@ -68,10 +69,14 @@ class CodexWiring(HookedWiring):
         raise WiringError("its model may choose another shell or open a terminal, and only settings close those ways")
 
     def shell_route(self) -> ShellRoute:
-        return ShellRoute([find_bash(self.environment), "-lc"], {"BASH_ENV": str(self.handover)}, _other_login_shell())
+        return ShellRoute([find_bash(self.environment), "-lc"], {"BASH_ENV": self._bash_env()}, _other_login_shell())
 
     def overriding_files(self, cwd: Path) -> list[Path]:
         return [cwd / ".codex/config.toml", Path("/etc/codex/managed_config.toml")]
+
+    def _bash_env(self) -> str:
+        """Bash expands the variable's value before it opens the file."""
+        return re.sub(r"[$`\\]", r"\\\g<0>", str(self.handover))
 
     def _hook_hash(self) -> str:
         """As Codex computes it when a person trusts the hook: over its definition, with the defaults filled in."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.harnesses.wrappers import (
-    PRINTING_BUILTINS,
+    PROBE_BUILTINS,
     Wrapper,
     is_running_launcher,
     is_shell,
@@ -42,7 +42,7 @@ def recognise_codex(text: str, host: Host) -> Wrapper | None:
         wrapper.snapshot = _snapshot(literal_word(text.removeprefix(CHECK)), host)
         return wrapper if wrapper.snapshot else None
     wrapper.startup, wrapper.before = READ_BASHRC, text.removeprefix(READ_BASHRC)
-    wrapper.own_parts = PRINTING_BUILTINS.union(SNAPSHOT_FILTERS)
+    wrapper.own_parts = PROBE_BUILTINS.union(SNAPSHOT_FILTERS)
     return wrapper if wrapper.before.startswith("echo '# Snapshot file'\n") else None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from guardsh.harnesses.wiring.documents import Document, WiringError, dotted
 from guardsh.harnesses.wiring.plan import Plan, Wiring
+from guardsh.shell.real_bash import is_guardsh
 
 
 def conflicts(wiring: Wiring, plan: Plan, cwd: Path) -> list[str]:
@@ -24,8 +25,13 @@ def conflicts(wiring: Wiring, plan: Plan, cwd: Path) -> list[str]:
             continue  # the harness cannot read it either
         keys = [key for key, value in wiring.off_switches if document.get(key) == value]
         if path != main.path:
-            keys += [setting.key for setting in values if document.get(setting.key) not in (None, setting.value)]
+            keys += [setting.key for setting in values if _differs(document.get(setting.key), setting.value)]
         found += [
             f"Remove {dotted(key)} = {json.dumps(document.get(key))} from {path}: it takes guardsh out." for key in keys
         ]
     return found
+
+
+def _differs(value: object, wanted: object) -> bool:
+    """Another launcher of guardsh, such as an administrator's, does as well."""
+    return value not in (None, wanted) and not (isinstance(value, str) and is_guardsh(value))

@@ -58,19 +58,29 @@ class Toml(Format):
 
     def insert(self, text: str, key: Key, value: Any) -> str:
         document = tomlkit.parse(text)
-        self._holder(document, key)[key[-1]] = value
+        # Among dotted keys, a table's header would take the lines after it for its own.
+        is_dotted = len(key) > 1 and re.search(rf"^\s*{key[0]}\s*\.", text, re.MULTILINE)
+        self._holder(document, key)[key[-1]] = _inline(value) if is_dotted else value
         return tomlkit.dumps(document)
 
     def remove(self, text: str, key: Key) -> str:
         document = tomlkit.parse(text)
         del self._holder(document, key)[key[-1]]
-        return tomlkit.dumps(document)
+        return tomlkit.dumps(document).rstrip("\n") + "\n"  # without the gap that came with a new table
 
     @staticmethod
     def _holder(document: Any, key: Key) -> Any:
         for step in key[:-1]:
             document = document[step]
         return document
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({name: _inline(inner) for name, inner in value.items()})
+    return table
 
 
 class Dotenv(Format):

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 QUOTED_QUOTE = "'\"'\"'"
 TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
-# What a start-up script of a harness's is made of, besides the builtins that only change the shell.
-PRINTING_BUILTINS = frozenset(
-    ("echo", "printf", "compgen", "declare", "typeset", "export", "alias", "set", "shopt", "command", "type", "trap")
+# What a start-up script of a harness's is made of. None of them changes anything outside the shell.
+PROBE_BUILTINS = frozenset(
+    ("echo", "printf", "compgen", "declare", "typeset", "export", "alias", "set", "shopt", "command", "trap", "[")
 )
 
 

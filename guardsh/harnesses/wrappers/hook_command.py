@@ -14,6 +14,6 @@ def recognise_hook(text: str, host: Host) -> Wrapper | None:
         case [program, "hook", "claude" | "codex" | "gemini" as harness]:
             if is_installed(program, "guardsh", host) or is_launcher(program, host):
                 wrapper = Wrapper(harness)
-                wrapper.before, wrapper.own_parts = text, frozenset(("guardsh",))
+                wrapper.before, wrapper.own_parts = text, frozenset((f"{program} hook {harness}",))
                 return wrapper
     return None

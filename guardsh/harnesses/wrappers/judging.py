@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from guardsh.harnesses.wrappers.prelude import Prelude
     from guardsh.host import Host
     from guardsh.policy.model import Policy
-    from guardsh.reader.parts import Part
+    from guardsh.reader.parts import Part, Reading
     from guardsh.verdict import Reason
 
 # `eval "$(tool init)"` is what start-up files are made of, and bash runs these for every login anyway.
@@ -45,7 +45,7 @@ def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, reme
     bare = _bare_verdict(wrapper, judge_of(wrapper.lead_in + wrapper.command + wrapper.lead_out))
     further = _further_reasons(wrapper, prelude, bare.parts, judge_of(_whole_text(wrapper, prelude, bare.parts)))
     if wrapper.startup:
-        further += _startup_reasons(judge_of(wrapper.startup))
+        further += _startup_reasons(wrapper, judge_of(wrapper.startup))
     parts = list(dict.fromkeys([*bare.parts, *(reason.part for reason in further)]))
     nests = wrapper.nests and not further and not (prelude and prelude.may_mislead_the_next_shell)
     return Verdict(bare.parsed, [*bare.reasons, *further], parts), nests
@@ -75,35 +75,44 @@ def _further_reasons(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]
     """The objections to parts that the command alone does not have."""
     reading = judge.read()
     own_variables = {*wrapper.own_variables, *(prelude.own_variables if prelude else ())}
-    # A snapshot is read as any sourced file is, but text of unknown origin around the command is read in full.
-    is_lenient = bool(prelude and prelude.is_valid and wrapper.is_exact and wrapper.command)
+    # Where any script on disk may run, a snapshot is read as leniently as one. Unknown text around the command never is.
+    is_script = prelude and prelude.is_valid and wrapper.is_exact and reading.parsed and judge.policy.unmatched == ALLOW
     own = set()
     for part in reading.parts:
         part.supplied = tuple(name for name in part.supplied if name not in own_variables)
-        part.span = (0, len(wrapper.command))
         if _is_own(part, wrapper) or (prelude and prelude.only_restyles(part, bare)):
             part.lenient, part.needs_allow = True, False
             own.add(part)
-        elif is_lenient and reading.parsed:
+        elif is_script:
             part.lenient = True
-    seen = {_identity(part) for part in bare}
-    reasons = [reason for reason in judge.decide(reading).reasons if reason.decision != ALLOW]
+    reasons = _objections(judge, reading, wrapper)
     if not wrapper.command:
         # A probe prints the environment, but to the harness, which has it already.
-        reasons = [reason for reason in reasons if not (reason.part in own and reason.rule.startswith("pack."))]
+        printing = {part for part in own if not part.reads}
+        reasons = [reason for reason in reasons if not (reason.rule == "pack.secrets" and reason.part in printing)]
+    seen = {_identity(part) for part in bare} if reasons else ()
     return [reason for reason in reasons if _identity(reason.part) not in seen]
 
 
-def _startup_reasons(judge: Judge) -> list[Reason]:
+def _startup_reasons(wrapper: Wrapper, judge: Judge) -> list[Reason]:
     reading = judge.read()
     for part in reading.parts:
-        part.lenient, part.needs_allow, part.span = True, False, (0, 0)
-    reasons = judge.decide(reading).reasons
-    return [reason for reason in reasons if reason.decision != ALLOW and reason.rule not in USUAL_AT_STARTUP]
+        part.lenient, part.needs_allow = True, False
+    return [reason for reason in _objections(judge, reading, wrapper) if reason.rule not in USUAL_AT_STARTUP]
+
+
+def _objections(judge: Judge, reading: Reading, wrapper: Wrapper) -> list[Reason]:
+    # The judge keeps one of the like reasons at a place, and one of the command's must not hide the wrapper's.
+    for number, part in enumerate(reading.parts):
+        part.span = (number, number)
+    reasons = [reason for reason in judge.decide(reading).reasons if reason.decision != ALLOW]
+    for reason in reasons:
+        reason.part.span = (0, len(wrapper.command))
+    return reasons
 
 
 def _is_own(part: Part, wrapper: Wrapper) -> bool:
-    if any(word.text != "/dev/null" for word in (*part.outputs, *part.writes)):
+    if part.unreadable or any(word.text != "/dev/null" for word in (*part.outputs, *part.writes)):
         return False
     if part.program and part.path.text == part.program and part.program in wrapper.own_parts:
         return True

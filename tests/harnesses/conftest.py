@@ -1,0 +1,44 @@
+import pytest
+
+from guardsh.harnesses.claude import sandbox, wrapper
+from guardsh.harnesses.recognition import judge_in_harness
+from guardsh.harnesses.wrappers import fingerprint
+from guardsh.host import Host
+from guardsh.loading import load
+from guardsh.reader.call import Call
+from tests.harnesses.shapes import LIBRARY_FIX, RELAY, Place
+
+RULES = """
+[[rule]]
+decision = "refuse"
+pattern = "touch refused"
+justification = "Never this file."
+
+[[rule]]
+decision = "ask"
+pattern = "tee -a asked"
+justification = "A person decides."
+"""
+ALLOWS = "".join(
+    f'[[rule]]\ndecision = "allow"\npattern = "{pattern}"\njustification = "Listed."\n'
+    for pattern in ("git status", "ls", "find . -name x", "touch listed", "echo **")
+)
+ALLOW_LIST = 'unmatched = "ask"\n' + RULES + ALLOWS
+ASKED = "tee -a asked <<< ran"
+
+
+@pytest.fixture
+def place(account, monkeypatch):
+    monkeypatch.setattr(wrapper, "LIBRARY_FIXES", {fingerprint(LIBRARY_FIX)})
+    monkeypatch.setattr(sandbox, "RELAYS", {fingerprint(RELAY)})
+    account.write_policy(ALLOW_LIST)
+    return Place(account)
+
+
+@pytest.fixture
+def judged(account):
+    def judge(text, remember=False, **variables):
+        environment, cwd = account.environment | variables, str(account.project)
+        return judge_in_harness(Call(text, cwd), load(environment, cwd), Host(environment), remember)
+
+    return judge

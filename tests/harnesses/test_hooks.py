@@ -1,0 +1,148 @@
+"""The three hook protocols."""
+
+import json
+import re
+
+import pytest
+
+from guardsh.harnesses.gemini.hook import starts_its_interface
+from guardsh.shell.approvals import waiting_requests
+from tests.harnesses.conftest import ASKED, RULES
+
+SHELL_TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command"}
+every_harness = pytest.mark.parametrize("harness", SHELL_TOOLS)
+
+
+@pytest.fixture(autouse=True)
+def policy(account):
+    return account.write_policy(RULES)
+
+
+def reply_to(account, harness, text):
+    """The decision and its reason, or two empty texts."""
+    done = account.run("hook", harness, input=text)
+    assert done.returncode == 0, done.stderr
+    if not done.stdout:
+        return "", ""
+    reply = json.loads(done.stdout)
+    if harness == "gemini":
+        return reply["decision"], reply["reason"]
+    assert reply["hookSpecificOutput"]["hookEventName"] == "PreToolUse"
+    return reply["hookSpecificOutput"]["permissionDecision"], reply["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+def call(account, harness, tool, arguments, **fields):
+    given = {"session_id": "one", "cwd": str(account.project), "tool_name": tool, "tool_input": arguments, **fields}
+    return reply_to(account, harness, json.dumps(given))
+
+
+def shell_call(account, harness, command, **fields):
+    return call(account, harness, SHELL_TOOLS[harness], {"command": command}, **fields)
+
+
+@every_harness
+def test_an_allow_prints_nothing_and_a_refusal_gives_its_justification(account, harness):
+    assert shell_call(account, harness, "touch ordinary") == ("", "")
+    decision, reason = shell_call(account, harness, "touch refused")
+    assert decision == "deny"
+    assert reason.startswith("guardsh:")
+    assert "Never this file." in reason
+    assert list(account.project.iterdir()) == []
+    assert [(entry["harness"], entry["decision"]) for entry in account.audit_log()] == [
+        (harness, "allow"),
+        (harness, "refuse"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("harness", "mode", "decision"),
+    [("claude", "default", "ask"), ("claude", "auto", "deny"), ("codex", "default", "deny"), ("gemini", "", "deny")],
+)
+def test_an_ask_goes_to_the_harness_only_where_that_works(account, harness, mode, decision):
+    given, reason = shell_call(account, harness, ASKED, permission_mode=mode)
+    assert given == decision
+    assert re.search(r"guardsh approve \w+", reason)
+
+
+@every_harness
+def test_an_approval_is_spent_once(account, harness):
+    shell_call(account, harness, ASKED)
+    (request,) = waiting_requests(account.environment)
+    request.grant()
+    assert shell_call(account, harness, ASKED) == ("", "")
+    assert shell_call(account, harness, ASKED)[0] != ""
+
+
+def test_the_shell_runs_once_what_its_own_sessions_hook_let_through(account):
+    shell_call(account, "codex", ASKED)
+    waiting_requests(account.environment)[0].grant()
+    shell_call(account, "codex", ASKED)
+    sessions = ({}, {"CODEX_THREAD_ID": "two"}, {"CODEX_THREAD_ID": "one"}, {"CODEX_THREAD_ID": "one"})
+    assert [account.run("-c", ASKED, env=session).returncode for session in sessions] == [126, 126, 0, 126]
+
+
+def test_a_question_counts_for_the_shell_only_where_the_hook_is_installed(account):
+    def status():
+        assert shell_call(account, "claude", ASKED)[0] == "ask"
+        return account.run("-c", ASKED, env={"CLAUDE_CODE_SESSION_ID": "one"}).returncode
+
+    assert status() == 126
+    account.run("setup", "claude")
+    assert status() == 0
+
+
+@every_harness
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"tool_name": "TOOL"}', '{"tool_name": "TOOL", "tool_input": {}}'])
+def test_bad_input_denies(account, harness, text):
+    assert reply_to(account, harness, text.replace("TOOL", SHELL_TOOLS[harness]))[0] == "deny"
+
+
+@every_harness
+def test_a_broken_policy_denies(account, policy, harness):
+    policy.write_text("unmatched = ")
+    decision, reason = shell_call(account, harness, "true")
+    assert decision == "deny"
+    assert str(policy) in reason
+
+
+def test_a_hook_that_cannot_reply_or_start_blocks(account):
+    with open("/dev/null") as unwritable:
+        assert account.run("hook", "claude", input="", stdout=unwritable).returncode == 2
+    assert account.run("hook", "unknown", input="{}").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("harness", "tool", "arguments"),
+    [
+        ("claude", "Write", {"file_path": "PATH"}),
+        ("claude", "MultiEdit", {"file_path": "PATH"}),
+        ("claude", "NotebookEdit", {"notebook_path": "PATH"}),
+        ("gemini", "replace", {"file_path": "PATH"}),
+        ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Delete File: PATH\n*** End Patch"}),
+        ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Update File: a\n *** Move to: PATH\r\n"}),
+    ],
+)
+def test_file_tools_stay_off_guardshs_files(account, policy, harness, tool, arguments):
+    (account.project / "link").symlink_to(policy)
+    paths = {policy: "deny", "link": "deny", "../.claude/settings.json": "deny", "notes.md": ""}
+    for path, decision in paths.items():
+        given = {name: value.replace("PATH", str(path)) for name, value in arguments.items()}
+        assert call(account, harness, tool, given)[0] == decision, path
+
+
+def test_other_tools_are_left_to_the_harness(account, policy):
+    assert call(account, "claude", "Read", {"file_path": str(policy)}) == ("", "")
+
+
+def test_geminis_directory_argument_is_the_working_directory(account):
+    (account.project / "sub").mkdir()
+    (account.project / "sub/.guardsh.toml").write_text('unmatched = "refuse"\n')
+    assert call(account, "gemini", "run_shell_command", {"command": "make", "dir_path": "sub"})[0] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("", True), ("--yolo -m x -i go", True), ("--model=x", True), ("-p go", False), ("go", False), ("--acp", False)],
+)
+def test_gemini_is_asked_only_when_it_shows_its_interface(words, expected):
+    assert starts_its_interface(["node", "--flag", "/x/gemini", *words.split()]) is expected
