@@ -8,6 +8,7 @@ from guardsh.programs.effects import effects
 from guardsh.reader.paths import ANYWHERE, ROOT
 from guardsh.rules.levels import LIKELY, YES
 from guardsh.rules.path_sets import listed
+from guardsh.values import GLOB_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from guardsh.rules.places import Places
     from guardsh.values import Word
 
-_OF_THE_ENTRY = ("remove", "remove-tree", "move-away")  # these do not follow a link in the last name
+_DESTROYING = ("remove", "remove-tree", "move-away", "erase")
+_OF_THE_ENTRY = ("remove", "remove-tree", "move-away", "replace")  # these do not follow a link in the last name
 _POWER_SWITCHES = ("/proc/sysrq-trigger", "/sys/power/state")
 _GIT_STORE = ("**/.git/objects/**", "**/.git/refs/**", "**/.git/logs/**", "**/.git/packed-refs", "**/.git/HEAD")
 
@@ -34,7 +36,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
         paths = places.paths(word, part, follow_last=does not in _OF_THE_ENTRY)
         if any(guard.protects(path, places, policy, linked=does == "link-to") for path in paths):
             yield guard.finding(word, part)
-        if does in _OF_THE_ENTRY:
+        if does in _DESTROYING:
             from guardsh.defaults.deletion import find_deletion
 
             yield from find_deletion(does, word, paths, part, places, policy)
@@ -77,6 +79,8 @@ def _is_device(path: Path, part: Part, places: Places) -> bool:
     if known_part is None or known_part.anchor != ROOT or (part.lenient and path.lead):
         return False
     first = known_part.names[0] if known_part.names else ""
+    if not isinstance(first, str) and not first.has(*GLOB_KINDS):
+        return False
     if isinstance(first, str) and first.lower() != "dev":
         return known_part.text is not None and not part.elsewhere and places.host.kind(known_part.text) == "block"
     from guardsh.rules.classes import device_level

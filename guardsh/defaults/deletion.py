@@ -31,9 +31,12 @@ def find_deletion(
         what = None if _is_in_unset_temp(word, places) else _danger(path, part, places, policy)
         if what is None or (what == _UNRESOLVED and part.lenient):
             continue
-        if does == "remove-tree" or (
-            _takes_many(word, path, places) if does == "remove" else _moves_tree(what, word, path, part, places)
-        ):
+        if does == "move-away":
+            is_tree = _moves_tree(what, word, path, part, places)
+        else:
+            may_recurse = what not in (_OUTSIDE, _UNRESOLVED) and bool(part.arguments.open_operands())
+            is_tree = does == "remove-tree" or may_recurse or _takes_many(word, path, places)
+        if is_tree:
             yield Finding("cmd.delete-tree", f"{word.shown()} is {what}", [(word, part)])
             return
 
@@ -48,7 +51,7 @@ def _is_in_unset_temp(word: Word, places: Places) -> bool:
 
 
 def _takes_many(word: Word, path: Path, places: Places) -> bool:
-    """Whether an `rm` without -r deletes as much as a recursive one: all that a search found, or all of a vital folder."""
+    """Whether it destroys as much as a recursive deletion: all that a search found, or all of a vital folder."""
     folder = without_every_entry(path)
     return (word.has(BELOW) and not word.unknown) or (folder != path and places.is_vital(folder))
 
@@ -62,7 +65,7 @@ def _moves_tree(what: str, word: Word, path: Path, part: Part, places: Places) -
         target = part.arguments.values("-t") or part.arguments.operands[-1:]
         own = places.project
         stays = own and all(one.below(own) is not None for last in target for one in places.paths(last, part))
-        return not (stays and what == "the project itself" and without_every_entry(path) != path)
+        return not (stays and what == "the project itself")
     last = path.names[-1] if path.names else ".."
     if word.suffix.endswith("/") or is_every_entry(last) or any(one.text == "/dev/null" for one in part.words):
         return True

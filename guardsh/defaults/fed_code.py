@@ -46,10 +46,13 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
         yield Finding(
             "cmd.download-run", f"it runs what {downloaders[0].program} fetches {named}".rstrip(), subjects + unsettled
         )
-    elif part.code_from and not part.lenient:
+    if part.code_from and not part.lenient:
         data = policy.default("cmd.fed-code").data
+        fetched = {source for source in part.code_from if any(one in downloaders for one in upstream_of([source]))}
         unseen = [
-            source for source in part.code_from if not _is_initialiser(source, data["initialisers"], places, policy)
+            source
+            for source in part.code_from
+            if source not in fetched and not _is_initialiser(source, data["initialisers"], places, policy)
         ]
         if unseen and (part.runs_shell_code or any(source.entry.name in data["decoders"] for source in sources)):
             yield Finding("cmd.fed-code", f"it runs the output of `{unseen[0].shown()}`")
@@ -58,7 +61,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
 def _is_remote_shell(part: Part, sources: list[Part]) -> bool:
     if part.takes_commands:
         return _talks(part) or any(map(_talks, sources))
-    return _talks(part) and any(feeder.takes_commands and feeder.code_from for feeder in part.feeders)
+    return _talks(part) and any(feeder.takes_commands and feeder.runs_shell_code for feeder in part.feeders)
 
 
 def _downloads(part: Part, policy: Policy) -> bool:

@@ -67,11 +67,13 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     ):
         return
     arguments = part.arguments
+    if entry.name == "python" and arguments.has("-m"):
+        return  # the module is a part of its own
     for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
         if (
             word.text == ""
             or (word.text is not None and len(word.text) > 1024)
-            or (part.runs_shell_code and word is arguments.operands[0])
+            or (part.runs_shell_code and word in arguments.operands[:1])
         ):
             continue
         if any(protects(path, places, policy) for path in places.paths(word, part)):

@@ -43,7 +43,7 @@ def find_permissions(
 ) -> Iterator[Finding]:
     arguments = part.arguments
     first = arguments.operands[0] if part.entry.name != "setfacl" and not arguments.has("--reference") else None
-    if word is first and len(arguments.operands) > 1:
+    if word is first and len(arguments.operands) > 1 and word.shown().strip(".") and "/" not in word.shown():
         return  # the mode or the owner
     mode = _Mode(first.shown() if first and part.entry.name == "chmod" else "")
     for path in paths:
@@ -65,9 +65,10 @@ def _danger(recursive: bool, mode: _Mode, path: Path, part: Part, places: Places
             else None
         )
     in_home = places.in_a_home(folder)
-    if places.is_vital(folder) and (recursive or drastic or (in_home is None and len(folder.names) <= 1)):
-        shared_by_users = folder.names[:2] == ("usr", "local") and len(folder.names) > 2
-        if drastic or not shared_by_users:
+    if places.is_vital(folder) and (recursive or drastic or (in_home is None and (folder != path or len(folder.names) <= 1))):
+        names = folder.names
+        of_one_service = names[:2] == ("var", "www") or (len(names) > 2 and (names[0] == "var" or names[1] == "local"))
+        if drastic or in_home is not None or not of_one_service:
             return "it changes a home or system folder"
     if is_system_file(path, places, policy) and (drastic or in_home is None):
         return "it changes a file that controls access"

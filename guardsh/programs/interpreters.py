@@ -13,7 +13,7 @@ SHELLS = frozenset(
     + ("csh", "tcsh", "guardsh", "guardsh-bash")
 )
 
-# For each interpreter: the language of its code, the flags that hold code, and the flags with which it runs none of ours.
+# For each interpreter: its language, the flags that hold code, and the flags with which it takes none from its input.
 INTERPRETERS = {
     "python": ("python", ("-c",), ("-m", "-V", "--version")),
     "pypy": ("python", ("-c",), ("-m", "-V", "--version")),
@@ -38,7 +38,7 @@ _LETTER_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "k": "keywor
 
 
 class ShellLine:
-    """A shell's command line. With `has_command`, the first operand is the code; else a script, unless `reads_stdin`."""
+    """A shell's command line. The first operand is code with `has_command`, else a script unless `reads_stdin`."""
 
     __slots__ = ("has_command", "reads_stdin", "interactive", "informs", "options", "startup_files", "operands")
 

@@ -120,8 +120,13 @@ class _Reader:
         if wraps is not None:
             skip = wraps.get("skip", 0)
             last_free = skip if wraps.get("flags_after_skip") else 0
+            if wraps.get("after_dashes") and any(word.text == "--" for word in words[index:]):
+                last_free = -1
+            elif wraps.get("skip_first") and words[index:] and _is_flag(words[index]):
+                last_free = 0
         elif entry.table.get("options_first"):
             last_free = 0
+        needed = wraps.get("only_with", "").split() if wraps else ()
         enders = entry.table.get("ends_flags")
         while index < len(words):
             word = words[index]
@@ -130,7 +135,7 @@ class _Reader:
             elif not _is_flag(word):
                 operands.append(word)
                 index += 1
-                if 0 <= last_free < len(operands):
+                if 0 <= last_free < len(operands) and (not needed or arguments.has(*needed)):
                     break
             elif word.text == "--":
                 index += 1

@@ -27,7 +27,7 @@ WRAPS_KEYS = {
     "joined": _JOINING,
     "skip": _COUNT,
     **dict.fromkeys(("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell", "program"), _WORDS),
-    **dict.fromkeys(("flags_after_skip", "assignments", "elsewhere", "packages"), _BOOLEAN),
+    **dict.fromkeys(("flags_after_skip", "skip_first", "after_dashes", "assignments", "elsewhere", "packages"), _BOOLEAN),
 }
 WRAPPER_KINDS = ("transparent", "runner", "own")
 

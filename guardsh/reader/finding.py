@@ -19,6 +19,7 @@ _SOME = Word((Gap(NAME, "…"),))  # picked out by a test that is not about the 
 _FOLDERS = Gap(BELOW, "…")
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _NOT_NARROWING = (
+    *("-a", "-and", "-user", "-group", "-uid", "-gid", "-fstype"),
     *(
         "-depth",
         "-d",
@@ -53,6 +54,7 @@ class Search:
         self.starts = words[:count] or [known(".")]
         self.words, self.index = words[count:], 0
         self.depths = {"-mindepth": 0, "-maxdepth": 99}
+        self.files_only = False
         self._found: list[tuple[str, list[Word], Names]] = []
         names = self._alternatives([_EVERY], 0)
         if not self._found:
@@ -110,13 +112,14 @@ class Search:
         if test in ("-name", "-iname", "-path", "-ipath", "-wholename") and not value.unknown:
             last = value if test.endswith("name") and test != "-wholename" else file_name(value)
             name = read_wildcards([(piece, True) for piece in last.pieces], paths=True)
-            if test in ("-iname", "-ipath"):
+            if test in ("-iname", "-ipath") and name.text is not None:
                 name = joined((*name.pieces, Gap(NAME, "")))  # a word with a gap is compared in any case
-            if last is value and name.shown().strip("*") == "":
+            if value.shown().strip("*./") == "" and (last is not value or "." not in value.shown()):
                 return names
             if last is value or name.text is not None or ".git" in name.prefix:
                 return [name if one in (_EVERY, _SOME) else one for one in names]
-        narrows = test not in (*_NOT_NARROWING, "-a", "-and") or value.text in ("l", "s", "p")
+        self.files_only |= test == "-type" and value.text == "f"
+        narrows = (test not in _NOT_NARROWING and value.text != ".*") or value.text in ("l", "s", "p")
         return [_SOME if one is _EVERY and narrows and test.startswith("-") else one for one in names]
 
     def _paths(self, names: Names) -> list[Word]:
@@ -124,13 +127,13 @@ class Search:
         for start in self.starts:
             folder = start.pieces if start.suffix.endswith("/") else (*start.pieces, "/")
             for name in names:
-                if not self.depths["-mindepth"] and (
-                    name is _EVERY or name == file_name(start) or not self.depths["-maxdepth"]
-                ):
+                with_start = not self.depths["-mindepth"]
+                passes = name == file_name(start) or (name is _EVERY and not self.files_only)
+                if with_start and (passes or not self.depths["-maxdepth"]):
                     paths.append(start)
-                elif not self.depths["-mindepth"] and start.text not in (".", "./"):
+                elif with_start and start.text not in (".", "./"):
                     # The start itself may pass the tests, as a path with no folders under it.
-                    paths += [joined((*folder, _FOLDERS), True)] if name is _SOME or _may_be(name, start) else []
+                    paths += [joined((*folder, _FOLDERS), True)] if name in (_SOME, _EVERY) or _may_be(name, start) else []
                 if self.depths["-maxdepth"]:
                     between = (_FOLDERS, "/") if self.depths["-maxdepth"] > 1 else ()
                     paths.append(joined((*folder, *between, *name.pieces), True, start.splits))

@@ -59,7 +59,8 @@ def _read_module(site: Site, part: Part) -> None:
     from guardsh.reader.streams import INHERITED
 
     walker, module = site.walker, part.arguments.values("-m")[:1]
-    if module and module[0].text and "/" not in module[0].text:
+    name = module[0].text if module else None
+    if name and "/" not in name and (walker.catalog.program(name).wraps or {}).get("kind") != "transparent":
         source = walker.source.copy()
         source.carrier, source.needs_allow = part, False
         run_words(site, source, walker.state.with_streams({1: (INHERITED,)}), (*module, *part.arguments.operands))

@@ -20,7 +20,7 @@ def read_options(site: Site, part: Part) -> None:
             moved = tuple(resolve(flag.value.single(), cwd) for cwd in moved)
     # Some of its paths may still be read from where it started.
     part.cwds = tuple(dict.fromkeys((*moved, *own)))
-    for code in held_commands(part.arguments):
+    for _, code in held_commands(part.arguments):
         read_side_command(site.walker, part, code)
     if part.entry.name == "git" and part.arguments.path:
         _read_git_alias(site, part)
@@ -51,7 +51,8 @@ def read_side_command(walker: Walker, part: Part, code: Word) -> None:
     run_shell_code(walker, part, walker.nested(""), start, code)
 
 
-def held_commands(arguments: Arguments) -> list[Word]:
+def held_commands(arguments: Arguments) -> list[tuple[str, Word]]:
+    """Each command that an option holds, with the option as the table spells it."""
     found = []
     for entry in arguments.program.lineage:
         for item in entry.table.get("commands", ()):
@@ -60,7 +61,7 @@ def held_commands(arguments: Arguments) -> list[Word]:
             for flag in arguments.flags:
                 if spec and flag.spec and flag.spec.key == spec.key and flag.value:
                     code = _after_start(flag.value.single(), start)
-                    found += [code] if code is not None and code.text != "none" else []
+                    found += [(spelling, code)] if code is not None and code.text != "none" else []
     return found
 
 

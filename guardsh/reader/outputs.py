@@ -193,6 +193,12 @@ def _date(walker: Walker, part: Part) -> Texts:
     return (Word((Gap(NAME, "$(date …)", (part,), unknown=True), "\n")),) if plain else None
 
 
+def _one_name(walker: Walker, part: Part) -> Texts:
+    texts = [word.shown() for word in part.words]
+    wanted = {"uname": [[], ["-m"], ["-s"], ["-r"]], "hostname": [[], ["-s"]]}.get(part.entry.name, [[]])
+    return (Word((Gap(NAME, f"$({part.shown()})", (part,), unknown=True), "\n")),) if texts in wanted else None
+
+
 def _numbers(walker: Walker, part: Part) -> Texts:
     texts = [word.shown() for word in part.words]
     prints_numbers = {
@@ -222,6 +228,7 @@ _MODELS: dict[str, Callable[[Walker, Part], Texts]] = {
     "find": _find,
     "git": _git,
     "date": _date,
+    **dict.fromkeys(("uname", "hostname", "whoami", "arch"), _one_name),
     **dict.fromkeys(("which", "command", "type"), _which),
     **dict.fromkeys(_WHOLE_LINE_FLAGS, _some_lines),
     **dict.fromkeys(("nproc", "pidof", "id", "wc", "jobs", "pgrep", "seq"), _numbers),

@@ -62,7 +62,7 @@ def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
     )
     if part not in site.parts:
         finish_wrapper(site, part)
-    elif not line.reads_stdin or part.code_from:
+    elif not line.reads_stdin or part.code_from or part.reads:
         site.print_unknown(part)
 
 

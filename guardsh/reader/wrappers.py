@@ -83,7 +83,7 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
     """Reads what the wrapper runs in this reading, and says whether it runs anything."""
     walker, entry = site.walker, arguments.program
     wraps = entry.wraps or {}
-    skipped, words = _split_operands(arguments)
+    skipped, words = _split_operands(part, arguments)
     assignments = _values(arguments, "variables")
     while wraps.get("assignments") and words and "=" in words[0].prefix:
         assignments.append(words.pop(0))
@@ -91,8 +91,8 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
         part.unreadable = "a word before its command may split, so the program cannot be known"
     source, start = _how_it_runs(site, part, arguments, assignments)
     held = held_commands(arguments)
-    for code in held:
-        if wraps.get("elsewhere") and not _given(arguments, "unless"):
+    for spelling, code in held:
+        if wraps.get("elsewhere") and spelling not in wraps.get("unless", "").split():
             read_side_command(walker, part, code)  # a ProxyCommand runs on this side
         else:
             children.run_shell_code(walker, part, source, start, code)
@@ -111,7 +111,8 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
         return True
     words = _values(arguments, "program")[-1:] + words
     if not words:
-        return _read_without_command(site, arguments, source, start) if not held else True
+        # A local `./script` or `./watch` is hardly the wrapper of that name.
+        return bool(held) or (launch.is_installed(site, part) and _read_without_command(site, arguments, source, start))
     if wraps.get("packages"):
         words[0] = _without_version(words[0])
     joining = False if _given(arguments, "unjoined") else wraps.get("joined", False)
@@ -123,9 +124,14 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
     return True
 
 
-def _split_operands(arguments: Arguments) -> tuple[list[Word], list[Word]]:
+def _split_operands(part: Part, arguments: Arguments) -> tuple[list[Word], list[Word]]:
     """The operands before the command, and the command."""
-    skip = (arguments.program.wraps or {}).get("skip", 0)
+    wraps = arguments.program.wraps or {}
+    skip = wraps.get("skip", 0)
+    if wraps.get("after_dashes") and any(word.text == "--" for word in part.words):
+        skip = arguments.flags_end
+    elif wraps.get("skip_first") and part.words and part.words[0].prefix.startswith("-"):
+        skip = 0
     words = arguments.operands[skip:]
     return arguments.operands[:skip], words[1:] if words and words[0].text == "--" else words
 

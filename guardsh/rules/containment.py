@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from guardsh.globs import may_equal
 from guardsh.programs.reading import read_arguments
+from guardsh.reader.parts import Part
+from guardsh.reader.paths import file_name
 from guardsh.rules.flags import flag_level
 from guardsh.rules.levels import IF_SPLIT, LIKELY, MAYBE, NO, YES
 from guardsh.rules.pattern import class_of
@@ -13,7 +15,6 @@ from guardsh.values import Word, known
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.programs.arguments import Arguments
-    from guardsh.reader.parts import Part
     from guardsh.rules.pattern import Pattern, Stage
     from guardsh.rules.places import Places
 
@@ -41,6 +42,11 @@ def _stage_level(stage: Stage, part: Part, places: Places, strictly: bool) -> in
     places.budget.spend(5)
     if stage.name is None and not stage.words:
         return YES
+    if part.program is None and stage.name and stage.name.text and not part.path.unknown:
+        # A glob in the program's place may make this program's name.
+        if not may_equal(file_name(part.path), stage.name, places.budget, fold=True):
+            return NO
+        part = Part(stage.name.text, stage.program, part.words, part.cwds)
     if not part.program:
         return NO
     wanted = stage.arguments
@@ -115,7 +121,7 @@ def _with_subcommand_filled(wanted: Arguments, reading: Arguments, part: Part, p
                 *(missing if word.many else missing[:1]),
                 *part.words[index + (not word.many) :],
             )
-            other = type(part)(part.program, part.entry, filled, part.cwds)
+            other = Part(part.program, part.entry, filled, part.cwds)
             if other.arguments.program.name != reading.program.name:
                 best = max(best, _reading_level(wanted, other.arguments, other, places, False))
             elif word.splits:

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from guardsh.reader.parts import Part
     from guardsh.rules.places import Places
 
+_LONGEST_PATH = 4096
+
 
 def names_of(part: Part) -> list[str]:
     """Every program name that a rule for this part may begin with."""
@@ -34,6 +36,8 @@ def mentions_of(part: Part, places: Places, *, follow_links: bool) -> str | None
     if follow_links:
         arguments = part.arguments
         for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
+            if len(word.prefix) > _LONGEST_PATH:
+                continue
             value = word.after(word.prefix.find("=") + 1)
             paths = [path.text for one in {word, value} for path in places.paths(one, part)]
             if None in paths:

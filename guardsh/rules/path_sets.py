@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool = False) -> str | None:
     """The first pattern that names the path.
 
-    A pattern starts with `/`, `~/` or `**/`, may hold `*` within a name, and may end in `/**` for a folder and all in it.
-    With `by_name`, a glob that picks nothing out does not count.
+    A pattern starts with `/`, `~/` or `**/`, may hold `*` in a name, and may end in `/**` for a folder and all in it.
+    With `by_name`, a glob counts only where it spells out some of the name.
     """
     starts: dict[str, list[tuple[Name, ...]]] = {"": [], "~": [], "**": []}
     for known_part in filter(None, (path, path.lead)):
@@ -58,7 +58,7 @@ def _matches(names: tuple[Name, ...], wanted: list[str], places: Places, by_name
 def _same(name: Name, wanted: str, places: Places, by_name: bool) -> bool:
     if wanted == "*":
         return True
-    if by_name and is_every_entry(name):
+    if by_name and isinstance(name, Word) and len((name.prefix + name.suffix).strip(".")) < 2:
         return False
     if "*" not in wanted:
         return name.lower() == wanted.lower() if isinstance(name, str) else may_be(name, wanted, places.budget)

@@ -86,8 +86,7 @@ class Places:
 
     def paths(self, word: Word, part: Part, *, follow_last: bool = True) -> list[Path]:
         """Each path that the word may name: from each working directory, and through links."""
-        self.budget.spend((10 + len(word.prefix) // 16) * len(part.cwds))
-        word = word.single() if word.splits else word
+        self.budget.spend((10 + len(word.prefix) // 3) * len(part.cwds))
         found = [resolve(word, cwd) for cwd in part.cwds]
         found += [climbed for path in found for climbed in _through_dot_globs(path)]
         follows = follow_last or word.suffix.endswith(("/", "/."))

@@ -1,0 +1,1 @@
+"""Measurements: `python -m benchmarks.speed` and `python -m benchmarks.limits`."""

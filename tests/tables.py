@@ -1,0 +1,66 @@
+"""Tables of commands and verdicts, written as TOML. The commands are data: nothing here runs them.
+
+A `[[group]]` has a `name`, a policy (`rules` as [decision, pattern] pairs, and `policy` as more TOML), an optional `cwd`
+("" for not known) and `env`, and lists of commands under `allow`, `ask`, `refuse`, `stop` or `not_refuse`.
+"""
+
+import functools
+import json
+import tempfile
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from guardsh.host import NoDisk
+from guardsh.judge import judge
+from guardsh.loading import load_files
+from guardsh.reader.call import Call
+
+ENVIRONMENT = {"HOME": "/home/dev", "USER": "dev", "PATH": "/usr/local/bin:/usr/bin:/bin"}
+PROJECT = "/home/dev/proj"
+ACCEPTED = {
+    "allow": {"allow"},
+    "ask": {"ask"},
+    "refuse": {"refuse"},
+    "stop": {"ask", "refuse"},
+    "not_refuse": {"allow", "ask"},
+}
+
+
+def rule_text(decision, pattern):
+    quoted = json.dumps(pattern, ensure_ascii=False)
+    return f'\n[[rule]]\ndecision = "{decision}"\npattern = {quoted}\njustification = "test"\n'
+
+
+@functools.cache
+def policy_of(text):
+    with tempfile.NamedTemporaryFile("w", suffix=".toml") as file:
+        file.write(text)
+        file.flush()
+        return load_files([file.name])
+
+
+def verdict_of(command, policy="", cwd=PROJECT, env=None, host=None):
+    return judge(Call(command, cwd, supplied=env), policy_of(policy), host or NoDisk(ENVIRONMENT))
+
+
+def groups_in(*files):
+    return [
+        pytest.param(group, id=f"{file.stem}: {group['name']}")
+        for file in map(Path, files)
+        for group in tomllib.loads(file.read_text())["group"]
+    ]
+
+
+def wrong_verdicts(group):
+    policy = group.get("policy", "") + "".join(rule_text(*rule) for rule in group.get("rules", ()))
+    wrong = []
+    for wanted, accepted in ACCEPTED.items():
+        for command in group.get(wanted, ()):
+            verdict = verdict_of(command, policy, group.get("cwd", PROJECT) or None, group.get("env"))
+            rules = {reason.rule for reason in verdict.reasons}
+            if verdict.decision not in accepted or (wanted != "allow" and not rules >= set(group.get("by", ()))):
+                why = [(reason.rule, reason.detail) for reason in verdict.reasons[:2]]
+                wrong.append(f"wanted {wanted}, got {verdict.decision}: {command!r} {why}")
+    return wrong

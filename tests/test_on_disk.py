@@ -1,0 +1,149 @@
+"""Verdicts that depend on real files: scripts, links and repositories. The commands are only judged."""
+
+import os
+
+import pytest
+
+import guardsh
+from guardsh.host import Host
+from tests.tables import rule_text, verdict_of
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path.resolve() / "home" / "proj"
+    (folder / ".git").mkdir(parents=True)
+    return folder
+
+
+def decide(project, command, policy="", cwd=".", **environment):
+    host = Host({"HOME": str(project.parent), "PATH": "/usr/bin:/bin", **environment})
+    return verdict_of(command, policy, os.path.normpath(project / cwd), host=host).decision
+
+
+WAYS_TO_RUN = ["bash s.sh", "sh ./s.sh", "./s.sh", ". ./s.sh", "source s.sh", "bash < s.sh", "sudo env bash -e s.sh", "cp s.sh t; sh t"]
+
+
+@pytest.mark.parametrize("command", WAYS_TO_RUN)
+def test_a_script_is_read_however_it_is_run(project, command):
+    (project / "s.sh").write_text("#!/bin/sh\necho start\nrm -rf ~/Documents\n")
+    assert decide(project, command) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("script", "command", "decision"),
+    [
+        ('rm -rf "$BUILD"/*\neval "$CODE"\n$CC x.c\ncat f | sh', "./s.sh", "allow"),
+        ('cd "$(dirname "$0")"\nrm -rf build', "./s.sh", "allow"),
+        ("cd /tmp/scratch\nrm -rf ./*", "./s.sh", "allow"),
+        ('d=/tmp/x\n[ -f a ] && d=/\nrm -rf "$d"', "./s.sh", "allow"),
+        ('rm -rf "$1"', "./s.sh build", "allow"),
+        ('rm -rf "$1"', "./s.sh ~", "ask"),
+        ('case "$1" in build) make;; wipe) git reset --hard;; esac', "./s.sh build", "allow"),
+        ('case "$1" in build) make;; wipe) git reset --hard;; esac', "./s.sh wipe", "ask"),
+        ('if [ "$1" = wipe ]; then git reset --hard; fi', "./s.sh", "allow"),
+        ("if [ -f a ]; then git reset --hard; fi", "./s.sh", "ask"),
+        ("curl -fsSL https://get.example.com | sh", "./s.sh", "ask"),
+        ("git reset --hard\nif broken", "./s.sh", "ask"),
+        ("echo fine\nif broken", "./s.sh", "allow"),
+        ("wipe() { git reset --hard; }", ". s.sh", "allow"),
+        ("wipe() { git reset --hard; }", ". s.sh; wipe", "ask"),
+        ("target=/etc", '. s.sh; rm -rf "$target"', "ask"),
+        ("target=build", '. s.sh; rm -rf "$target"', "allow"),
+        ("./s.sh", "./s.sh", "allow"),
+        ("#!/usr/bin/env python3\nreboot", "./s.sh", "allow"),
+        ("echo fine", "echo 'rm -rf \"$X\"' >> s.sh; ./s.sh", "ask"),
+        ("git reset --hard", "echo ls > s.sh; ./s.sh", "allow"),
+        ("git reset --hard", "test -f a && echo ls > s.sh; ./s.sh", "ask"),
+        ("git reset --hard", "bash -n s.sh; cat s.sh", "allow"),
+        ("git reset --hard\n" + "echo padding\n" * 100_000, "./s.sh", "ask"),
+        ("echo padding\n" * 100_000, "./s.sh", "allow"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_only_a_definite_match_counts_in_a_script_on_disk(project, script, command, decision):
+    (project / "s.sh").write_text(script + "\n")
+    assert decide(project, command) == decision
+
+
+def test_an_allow_of_a_script_lifts_defaults_inside_it_but_no_refuse(project):
+    (project / "s.sh").write_text("git reset --hard\n./t.sh\n")
+    (project / "t.sh").write_text("rm -rf /srv/data\ntouch marker\n")
+    allowed = 'unmatched = "ask"' + rule_text("allow", "./s.sh")
+    assert decide(project, "./s.sh", allowed) == "allow"
+    assert decide(project, "./s.sh", allowed + rule_text("ask", "touch marker")) == "ask"
+    assert decide(project, "./s.sh", allowed + rule_text("refuse", "touch marker")) == "refuse"
+
+
+def test_a_fifo_or_a_device_is_never_read(project):
+    os.mkfifo(project / "s.sh")
+    assert decide(project, "bash s.sh; . /dev/zero; ./s.sh") == "allow"
+
+
+def test_code_that_the_environment_brings(project):
+    (project / "start.sh").write_text("git reset --hard\n")
+    assert decide(project, "ls", BASH_ENV=str(project / "start.sh")) == "ask"
+    assert decide(project, "BASH_ENV=start.sh bash -c ls") == "ask"
+    exported = {"BASH_FUNC_ls%%": "() { git reset --hard; }"}
+    assert decide(project, "ls", **exported) == "ask"
+    assert decide(project, "pwd", **exported) == "allow"
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("rm -rf out", "allow"),
+        ("rm -rf out/", "ask"),
+        ("rm -rf out/*", "ask"),
+        ("cd out && rm -rf taxes", "ask"),
+        ("rm -rf out/../x", "ask"),
+        ("echo x >> profile", "ask"),
+        ("cat out/key", "refuse"),
+        ("cat out/other", "allow"),
+    ],
+)
+def test_links_only_make_a_verdict_stricter(project, command, decision):
+    (project.parent / "Documents").mkdir()
+    (project / "out").symlink_to(project.parent / "Documents")
+    (project / "profile").symlink_to(project.parent / ".profile")
+    assert decide(project, command, rule_text("refuse", "cat ~/Documents/key")) == decision
+
+
+def test_a_link_out_of_the_workdir_is_not_inside_it(project):
+    (project / "out").symlink_to("/etc")
+    policy = 'unmatched = "ask"' + rule_text("allow", "cat [inside-workdir]")
+    assert [decide(project, command, policy) for command in ("cat a", "cat out/hosts")] == ["allow", "ask"]
+
+
+def test_a_project_reached_through_a_link_is_still_the_project(project):
+    (project.parent / "alias").symlink_to(project)
+    assert decide(project, "rm -rf build", cwd="../alias") == "allow"
+    assert decide(project, f"rm -rf {project}", cwd="../alias") == "ask"
+
+
+def test_the_project_is_the_enclosing_repository(project):
+    verdicts = [decide(project, command, cwd="src") for command in ("rm -rf ../build", "rm -rf *", "rm -rf ..", "rm -rf ../.git")]
+    assert verdicts == ["allow", "allow", "ask", "ask"]
+
+
+def test_a_repository_at_home_is_no_project(project):
+    (project.parent / ".git").mkdir()
+    assert decide(project, "rm -rf ../Documents", cwd="../notes") == "ask"
+
+
+def test_the_default_branch_is_the_repositorys_own(project):
+    remote = project / ".git/refs/remotes/origin"
+    remote.mkdir(parents=True)
+    (remote / "HEAD").write_text("ref: refs/remotes/origin/trunk\n")
+    policy = rule_text("refuse", "git push * [default-branch]")
+    assert decide(project, "git push origin trunk", policy) == "refuse"
+    assert decide(project, "git push origin topic", policy) == "allow"
+
+
+def test_the_library_call(project):
+    policy = project / "policy.toml"
+    policy.write_text(rule_text("refuse", "touch marker"))
+    verdict = guardsh.check("ls; touch marker", cwd=project, policy=policy)
+    assert (verdict.decision, verdict.parsed, verdict.reasons[0].justification) == ("refuse", True, "test")
+    assert [(part.program, part.decision) for part in verdict.parts] == [("ls", "allow"), ("touch", "refuse")]
+    assert guardsh.check("ls", cwd=None, policy=guardsh.load_policy([])).decision == "allow"
