@@ -1,6 +1,6 @@
 """Fuzzes policy files and patterns: each input is valid or a PolicyError, and a valid one can judge.
 
-    .venv/bin/python fuzz/fuzz_policy.py -max_total_time=60 -timeout=5
+    .venv/bin/python fuzz/fuzz_policy.py -max_total_time=60 -timeout=5 -max_len=48 -len_control=0
 
 Commands are only judged, never run.
 """

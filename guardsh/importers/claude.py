@@ -15,6 +15,8 @@ _DECISIONS = {"deny": REFUSE, "ask": ASK, "allow": ALLOW}
 _BASH_RULE = re.compile(r"Bash(?:\((.*)\))?", re.DOTALL)
 _WORD_OR_MARK = re.compile(r"""(?:'[^']*'|"(?:[^"\\$`]|\\.)*+"|\\.|[^\s'"\\;&|<>()$`])++|\|\||\S|\n""")
 _SHELL_MARKS = {*";&<>()$`'\"\\\n", "||"}
+# As text these never match a relative path. As paths they would name every file of the project.
+_STOP_WORDS = dict.fromkeys(("/*", "~*", "~/*"), "[outside-workdir]")
 
 
 class _Untranslatable(Exception):
@@ -100,7 +102,7 @@ def _stop_pattern(decision: str, text: str, translation: Translation) -> str:
     patterns = list(_stop_patterns(_stages(text)))
     if "*" not in text.removesuffix(" *") or translation.fault_in(patterns[0]):
         return patterns[0]
-    sample = text.removesuffix(" *").replace("*", "x")
+    sample = text.removesuffix(" *").replace("~*", "~/*").replace("*", "x")
     for pattern in patterns:
         if translation.matches(decision, pattern, sample):
             return pattern
@@ -113,5 +115,6 @@ def _stop_patterns(stages: list[list[str]]) -> Iterator[str]:
         patterns = []
         for program, *words in stages:
             listed = words[:-1] if words[-1:] == ["*"] else words
-            patterns.append(" ".join([_word(program), *(_word(w) for w in listed if keeps_stars or w != "*"), "**"]))
+            operands = [_STOP_WORDS.get(word) or _word(word) for word in listed if keeps_stars or word != "*"]
+            patterns.append(" ".join([_word(program), *operands, "**"]))
         yield " | ".join(patterns)

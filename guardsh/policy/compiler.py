@@ -95,11 +95,12 @@ def catalog_of(*tables: dict[str, bytes]) -> Catalog:
     return Catalog(lambda name: next((marshal.loads(some[name]) for some in tables if name in some), None))
 
 
-def compile_tables(document: Document) -> dict[str, bytes]:
+def compile_tables(documents: list[Document]) -> dict[str, bytes]:
+    """An error is put down to the last of `documents`."""
     try:
-        return marshal_values(index_tables([document.values]))
+        return marshal_values(index_tables([document.values for document in documents]))
     except TableError as error:
-        raise document.error(("program", error.index, error.key), str(error)) from None
+        raise documents[-1].error(("program", error.index, error.key), str(error)) from None
 
 
 @contextmanager
@@ -141,7 +142,7 @@ def _own_tables(root: Table, shipped: Catalog) -> dict[str, bytes]:
     entries = root.tables("program")
     for entry in entries:
         _reject_stray_settings(entry)
-    tables = compile_tables(root.document)
+    tables = compile_tables([root.document])
     for program in tables:
         if shipped.program(program).table:
             entry = next((entry for entry in entries if program in _programs_named(entry)), entries[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections import deque
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ _MAX_DOTS = 32  # tomllib's work grows with the square of a dotted key's length
 _NOT_UTF_8 = "the file is in UTF-16 or another encoding; save it as UTF-8"
 _SYNTAX_ADVICE = {
     "Invalid value": 'put text in straight quotes, as in decision = "ask"',
+    "Invalid statement": "a line is a key = value, a [[rule]] or a # comment",
     "Unescaped": "put text with a backslash in 'single quotes'",
     "Cannot overwrite": "give each key once, and start each rule with [[rule]]",
     "Cannot declare": "start each rule with [[rule]], in double brackets",
@@ -75,7 +77,7 @@ class Document:
             message, _, position = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", position)
             line = int(found[1]) if found else self._text.rstrip().count("\n") + 1
-            advice = "".join(f"; {text}" for start, text in _SYNTAX_ADVICE.items() if message.startswith(start))
+            advice = _syntax_advice(message, self.line_text(line))
             raise PolicyError(self.path, line, f"invalid TOML: {message}{advice}", self.layer) from None
 
 
@@ -148,6 +150,13 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
     close = difflib.get_close_matches(name[:64].lower(), known, n=1, cutoff=0.75)
     advice = f'write "{close[0]}"' if close else f"write one of: {', '.join(known)}"
     return f'unknown {kind} "{name[:64]}"; {advice}'
+
+
+def _syntax_advice(message: str, line: str) -> str:
+    if unseen := next((char for char in line if not char.isprintable() and char != "\t"), None):
+        name = "a line end of CR alone" if unseen == "\r" else unicodedata.name(unseen, "a control character").lower()
+        return f"; the line holds U+{ord(unseen):04X} ({name}), so type it again"
+    return "".join(f"; {text}" for start, text in _SYNTAX_ADVICE.items() if message.startswith(start))
 
 
 def _lower_bare_word(token: re.Match[str]) -> str:

@@ -44,13 +44,13 @@ def without_rules(source: Source, positions: Collection[int]) -> bytes:
     last_first = sorted(positions, reverse=True)
     if _has_inline_rules(document):
         return _with_inline_rules(source, lambda rules: [rules.pop(position) for position in last_first])
-    mark, lines = _mark(source), source.content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+    lines = _lines(source)
     for position in last_first:
         first, last = document.span(("rule", position))
         if first > 1 and not lines[first - 2].strip() and not b"".join(lines[last : last + 1]).strip():
             first -= 1  # the blank line that set it apart
         del lines[first - 1 : last]
-    return mark + b"".join(lines)
+    return _mark(source) + b"".join(lines)
 
 
 def _document(source: Source) -> Document:
@@ -59,6 +59,10 @@ def _document(source: Source) -> Document:
 
 def _mark(source: Source) -> bytes:
     return codecs.BOM_UTF8 if source.content.startswith(codecs.BOM_UTF8) else b""
+
+
+def _lines(source: Source) -> list[bytes]:
+    return source.content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
 
 
 def _pairs(fields: RuleFields) -> list[str]:
@@ -77,6 +81,9 @@ def _has_inline_rules(document: Document) -> bool:
 
 
 def _with_inline_rules(source: Source, change: Callable[[Any], object]) -> bytes:
-    parsed = tomlkit.parse(source.content.decode("utf-8-sig"))
-    change(next(parsed[key] for key in parsed if key.lower() == "rule"))
-    return _mark(source) + parsed.as_string().encode()
+    lines = _lines(source)
+    first, last = _document(source).span(("rule",))
+    parsed = tomlkit.parse(b"".join(lines[first - 1 : last]).decode())
+    change(*parsed.values())
+    lines[first - 1 : last] = [parsed.as_string().encode()]
+    return _mark(source) + b"".join(lines)

@@ -19,9 +19,9 @@ from guardsh.policy.compiler import (
     read_rules,
 )
 from guardsh.policy.document import Document, Table
+from guardsh.policy.model import PolicyError
 from guardsh.policy.store import digest, shipped_files, shipped_inputs
 from guardsh.programs.catalog import Catalog
-from guardsh.programs.tables_format import TableError, index_tables
 from guardsh.rules.pattern import parse_pattern
 from guardsh.rules.validation import index_key
 
@@ -66,10 +66,10 @@ def _documents(kind: str) -> list[Document]:
 def _tables() -> dict[str, bytes]:
     documents = _documents("tables")
     try:
-        return marshal_values(index_tables([document.values for document in documents]))
-    except TableError:
-        for document in documents:  # only to name the file at fault
-            compile_tables(document)
+        return compile_tables(documents)
+    except PolicyError:
+        for count in range(1, len(documents)):  # only to find the file at fault
+            compile_tables(documents[:count])
         raise
 
 

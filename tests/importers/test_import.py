@@ -136,6 +136,8 @@ def test_a_claude_allow_is_never_widened(tmp_path, entry, allowed, not_allowed):
         ("Bash(git * main)", "git checkout main", "git checkout dev"),
         ("Bash(cat * /etc/hosts)", "cat -n /etc/hosts", "cat a"),
         ("Bash(curl * | sh)", "curl x | sh", "curl x"),
+        ("Bash(rmdir /*)", "rmdir /srv/a", "rmdir build"),
+        ("Bash(rmdir ~*)", "rmdir ~/a", "rmdir build"),
         ("Bash(sudo:*)", "sudo ls", "ls"),
         ("Bash", "ls", ""),
     ],

@@ -63,7 +63,7 @@ def test_removing_keeps_the_comments_around_a_rule(positions, left):
 
 
 def test_rules_in_an_inline_array():
-    before = b'# note\nrule = [\n  { decision = "refuse", pattern = "a" },\n]\nlock = true\n'
+    before = b'# note\nrule = [\n  { decision = "refuse", pattern = "a" },\n]\nlock = True\n'
     added = with_rule(source(before), NEW)
     assert [rule["pattern"] for rule in rules(added)] == ["a", "make **"]
     removed = without_rules(source(added), [0])

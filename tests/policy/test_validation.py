@@ -84,6 +84,8 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, content):
         ("unmatched = \u201cask\u201d", 1, "straight quotes"),
         ("unmatched = 'ask'\nUnmatched = 'allow'\n", 2, "each key once"),
         ("a = " + "[" * 10**5, 0, "nested"),
+        ("unmatched =\u00a0'ask'", 1, "no-break space"),
+        ("lock = true\raudit = true\r", 1, "CR alone"),
         ("a." * 5000 + "a = 1", 0, "nested"),
         ("\n\nunmached = 'ask'", 3, 'unknown key "unmached"; write "unmatched"'),
         ("[[rules]]\ndecision = 'ask'", 1, 'write "rule"'),
