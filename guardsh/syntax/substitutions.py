@@ -52,34 +52,22 @@ def _read_body(scanner: Scanner, closing: str) -> Command:
     """The commands up to `closing`. Here-documents that wait outside are not read at a newline inside."""
     outside = scanner.closing, scanner.here_documents
     scanner.closing, scanner.here_documents = closing, []
-    try:
-        body = read_list(scanner, may_be_empty=True)
-        if not scanner.take(closing):
-            raise scanner.unexpected(f"'{closing}'")
-        if scanner.here_documents:
-            from guardsh.syntax.heredocs import read_bodies_ahead
+    body = read_list(scanner, may_be_empty=True)
+    if not scanner.take(closing):
+        raise scanner.unexpected(f"'{closing}'")
+    if scanner.here_documents:
+        from guardsh.syntax.heredocs import read_bodies_ahead
 
-            read_bodies_ahead(scanner)
-    finally:
-        scanner.closing, scanner.here_documents = outside
+        read_bodies_ahead(scanner)
+    scanner.closing, scanner.here_documents = outside
     return body
 
 
 def _read_in_braces(scanner: Scanner, brace: int) -> Piece:
     """`${ list; }` of bash 5.3. Older versions end it at the first `}`, and fail only if they come to expand it."""
-    from guardsh.syntax.brackets import IN_WORD, find_closer
-
-    depth, lines_taken = scanner.depth, scanner.lines_taken
     scanner.pos = brace + 1
     scanner.take("|")
-    try:
-        piece = CommandSubstitution(_read_body(scanner, "}"))
-    except ParseError as error:
-        failure = unparsed(error, [])
-        scanner.spend_rereading(len(scanner.text) - brace)
-        scanner.depth, scanner.lines_taken = depth, lines_taken
-        find_closer(scanner, brace, IN_WORD)
-        return failure
+    piece = CommandSubstitution(_read_body(scanner, "}"))
     text = scanner.text[brace : scanner.pos - 1]
     if any("}" in text.partition(hiding)[2] for hiding in (" #", "\t#", "\n#", ";#", "<<")):
         return Unparsed("versions of bash disagree on where this ${ …; } ends", [piece])

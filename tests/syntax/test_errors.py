@@ -116,3 +116,8 @@ def test_a_limit_is_never_taken_for_a_deferred_fault():
 @pytest.mark.parametrize("delimiter", ["E", "'E'"])
 def test_a_long_here_document_is_few_tokens(delimiter):
     assert is_valid(f"cat <<{delimiter}\n" + "Each line of it\n" * 60_000 + "E\n", max_tokens=20)
+
+
+@pytest.mark.parametrize("opening", ["${ ", "${x:-", "$((", "((", "a[$("])
+def test_unclosed_nesting_takes_little_work(opening):
+    assert not error_of(opening * 40, max_tokens=2000).past_limit

@@ -66,7 +66,8 @@ def test_we_find_what_bashlex_finds_in_the_corpus(name):
     assert {text: result for text, result in results.items() if result} == {}
 
 
-@pytest.mark.parametrize(("name", "most"), [("agents", 0), ("nl2bash", 0), ("oils", 1)])
+# `bash -n` 5.2 passes an empty `[[ ]]` and a malformed `${ …; }`, though it can run neither.
+@pytest.mark.parametrize(("name", "most"), [("agents", 0), ("nl2bash", 0), ("oils", 3)])
 def test_corpus_validity_agrees_with_bash(name, most):
     differing = [row["command"] for row in corpus(name) if is_valid(row["command"]) != row["bash_ok"]]
     assert len(differing) <= most, differing
