@@ -43,6 +43,9 @@ class Path:
         return self.word().text if self.anchor == ROOT else None
 
     def word(self) -> Word:
+        texts = [name for name in self.names if isinstance(name, str)]
+        if self.anchor == ROOT and len(texts) == len(self.names):
+            return Word(("/" + "/".join(texts),))
         pieces: list[str | Gap] = []
         if self.anchor != ROOT:
             pieces += (_WORKDIR_GAP, "/.." * self.ups) if self.anchor == WORKDIR else (Gap(ANY, "…"),)
