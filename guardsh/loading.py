@@ -83,7 +83,7 @@ class Loader:
 
 
 def _compile(source: Source, shipped: Compiled, earlier: list[PolicyFile]) -> Compiled:
-    from guardsh.judge import rule_matches
+    from guardsh.examples import rule_matches
     from guardsh.policy.compiler import compile_policy
 
     return compile_policy(source, shipped, earlier, rule_matches)

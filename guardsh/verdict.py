@@ -11,6 +11,10 @@ ASK = "ask"
 REFUSE = "refuse"
 STRICTNESS = {ALLOW: 0, ASK: 1, REFUSE: 2}
 
+# The two defaults that no Allow lifts.
+FLOOR = "cmd.unreadable"
+GUARD = "cmd.guard"
+
 
 class Reason:
     """Why one part got its decision."""

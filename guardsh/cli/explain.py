@@ -15,7 +15,7 @@ from guardsh.cli.policy.listing import add_command
 from guardsh.cli.shared import COLOURS, counted, echo_json, examples, policies_for, styled
 from guardsh.harnesses.recognition import judge_in_harness
 from guardsh.host import Host
-from guardsh.judge import FLOOR, GUARD, Judge
+from guardsh.judge import Judge
 from guardsh.policy.model import Policy, Rule
 from guardsh.printable import printable, shortened
 from guardsh.reader.call import Call
@@ -24,7 +24,7 @@ from guardsh.review.allows import MAX_ALLOWS, is_exact, narrowest_allows
 from guardsh.review.explanation import FlagReading, PartReading, Value, reading_of
 from guardsh.review.trials import with_rules
 from guardsh.review.warnings import lifted_defaults
-from guardsh.verdict import ALLOW, Reason, Verdict
+from guardsh.verdict import ALLOW, FLOOR, GUARD, Reason, Verdict
 
 _MAX_PARTS_SHOWN = 20
 _MAX_VALUES_SHOWN = 12

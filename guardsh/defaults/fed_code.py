@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from guardsh.defaults.finding import Finding
+from guardsh.defaults.patterns import is_one_of
 from guardsh.reader.parts import upstream_of
 from guardsh.reader.paths import is_url
-from guardsh.rules.containment import match_level, operands_of
-from guardsh.rules.levels import YES
+from guardsh.rules.containment import operands_of
 from guardsh.values import unknown
 
 TYPE_CHECKING = False
@@ -52,7 +52,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
         unseen = [
             source
             for source in part.code_from
-            if source not in fetched and not _is_initialiser(source, data["initialisers"], places, policy)
+            if source not in fetched and (source.feeders or not is_one_of(data["initialisers"], source, places, policy))
         ]
         if unseen and (part.runs_shell_code or any(source.entry.name in data["decoders"] for source in sources)):
             yield Finding("cmd.fed-code", f"it runs the output of `{unseen[0].shown()}`")
@@ -76,8 +76,3 @@ def _downloads(part: Part, policy: Policy) -> bool:
 def _locations(part: Part) -> list[Word]:
     operands = operands_of(part.arguments)
     return operands if part.entry.name in ("curl", "wget") else [word for word in operands if is_url(word)]
-
-
-def _is_initialiser(part: Part, patterns: list[str], places: Places, policy: Policy) -> bool:
-    own = [text for text in patterns if text.partition(" ")[0] in (part.program, part.entry.name)]
-    return not part.feeders and any(match_level(policy.pattern(text), part, places) == YES for text in own)

@@ -6,17 +6,19 @@ import os
 
 from guardsh import folders
 from guardsh.defaults.finding import Finding
+from guardsh.reader.parts import Part
 from guardsh.reader.paths import absolute
 from guardsh.rules.path_sets import listed
+from guardsh.rules.places import Places
+from guardsh.values import Budget, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from guardsh.host import Host
     from guardsh.policy.model import Policy
-    from guardsh.reader.parts import Part
     from guardsh.reader.paths import Path
-    from guardsh.rules.places import Places
     from guardsh.values import Word
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -32,6 +34,13 @@ def protects(path: Path, places: Places, policy: Policy, *, linked: bool = False
     found = listed(path, places.guarded, places, by_name=True)
     # A link to the launcher only gives it another name.
     return found is not None and not (linked and "/bin/" in found)
+
+
+def guards_path(path: str, cwd: str | None, policy: Policy, host: Host) -> bool:
+    """Whether a write to `path` would be refused."""
+    places = Places(host, cwd, Budget(100_000))
+    writer = Part("", policy.catalog.program(""), (), (places.workdir,))
+    return any(protects(one, places, policy) for one in places.paths(known(path), writer))
 
 
 def _guarded(places: Places, policy: Policy) -> list[str]:

@@ -28,3 +28,9 @@ def find_by_patterns(part: Part, places: Places, policy: Policy, finds: list[Fin
         if classes := [one for one in pattern.stages[-1].arguments.operands if class_of(one)]:
             words = [word for word in words if any(word_level(one, word, part, places) != NO for one in classes)]
         yield Finding(find.default, "", [(word, part) for word in words])
+
+
+def is_one_of(patterns: list[str], part: Part, places: Places, policy: Policy) -> bool:
+    """Whether the part certainly matches a pattern in one of a default's lists."""
+    own = [text for text in patterns if text.partition(" ")[0] in (part.program, part.entry.name)]
+    return any(match_level(policy.pattern(text), part, places) == YES for text in own)

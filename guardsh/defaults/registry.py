@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 
-from guardsh.defaults.finding import Finding
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from guardsh.defaults.finding import Finding
     from guardsh.policy.model import Find, Policy
     from guardsh.reader.parts import Part
     from guardsh.rules.places import Places
@@ -33,6 +32,7 @@ _register("fed_code", "nc,ncat,netcat,socat,telnet,openssl")
 _register("git_push", "git push")
 _register("git_discard", "git checkout,git switch,git restore,git rm,git clean,git worktree remove")
 _register("git_discard", "git gc,git prune,git reflog expire")
+_register("aws", "aws")
 _register("signals", "kill,pkill,killall")
 _register("data", "psql,pgcli,cockroach,usql,mysql,mycli,mysqlsh,clickhouse,bq,sqlite3,duckdb,sqlcmd,sqlplus,cqlsh")
 _register("data", "snowsql,snow,trino,spark-sql,hive,beeline,influx,turso,wrangler,heroku,prisma")
@@ -42,9 +42,11 @@ _register("data", "mongosh,redis-cli,valkey-cli,keydb-cli")
 _GUARD_CUES = ("guard", "claude", "codex", "gemini", "opencode", ".pi", "mini-swe")
 
 
-def findings(part: Part, places: Places, policy: Policy, finds: list[Find], mentions: str | None) -> Iterator[Finding]:
+def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], mentions: str | None) -> Iterator[Finding]:
     for default, detail in part.noticed:
-        yield Finding(default, detail, [(word, part) for word in part.words])
+        from guardsh.defaults import finding
+
+        yield finding.Finding(default, detail, [(word, part) for word in part.words])
     entry = part.arguments.program if part.entry.table else part.entry
     modules = [module for one in entry.lineage for module in _BY_PROGRAM.get(one.name, ())]
     modules += _BY_PROGRAM.get(entry.lineage[0].table.get("like", ""), ())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guardsh.defaults.fed_code import is_socket
 from guardsh.defaults.finding import Finding
+from guardsh.defaults.patterns import is_one_of
 from guardsh.programs.effects import effects
 from guardsh.reader.parts import upstream_of
 from guardsh.reader.paths import is_url
@@ -43,7 +44,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     sent = [(word, part) for word in (*_files_sent(part), *part.reads)]
     # A token picked out of a file to sign in with is no upload of that file.
     signing_in = {origin for value in part.arguments.values(*_CREDENTIAL_FLAGS) for origin in value.origins}
-    picked = set(upstream_of(one for one in signing_in if one.entry.name not in ("cat", "base64", "printenv")))
+    picked = set(upstream_of(one for one in signing_in if one.entry.name not in ("cat", "base64")))
     feeders = [feeder for feeder in part.feeders if feeder not in picked]
     for word, _ in sent[:]:
         for text in part.written_into(word):
@@ -53,10 +54,16 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
         places.budget.spend(5)
         if source.entry.name in ("printenv", "set", "export") and not source.arguments.operands:
             yield Finding("cmd.secret-upload", "it sends the whole environment", _destinations(part))
+        elif _prints_secret(source, places, policy):
+            yield Finding("cmd.secret-upload", f"it sends the output of `{source.shown()}`", _destinations(part))
         sent += [(word, source) for word in files_read(source)]
     for word, holder in sent:
         if _holds_secret(word, holder, places):
             yield Finding("cmd.secret-upload", f"it sends {word.shown()}", _destinations(part) or [(word, holder)])
+
+
+def _prints_secret(part: Part, places: Places, policy: Policy) -> bool:
+    return is_one_of(policy.default("cmd.secret-upload").data["printers"], part, places, policy)
 
 
 def files_read(part: Part) -> list[Word]:
@@ -67,8 +74,7 @@ def _holds_secret(word: Word, part: Part, places: Places) -> bool:
     paths = places.paths(word, part)
     return any(
         secret_level(path, part, places) == YES
-        or (places.in_a_home(without_every_entry(path)) == ()
-        and word.text != ".")
+        or (places.in_a_home(without_every_entry(path)) == () and word.text != ".")
         for path in paths
     )
 

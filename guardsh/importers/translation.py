@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from guardsh.judge import rule_matches
+from guardsh.examples import rule_matches
 from guardsh.policy.editing import rule_text, toml_value
 from guardsh.policy.model import Policy, Rule
 from guardsh.printable import shortened

@@ -134,7 +134,7 @@ def _near_allows(part: Part, judge: Judge) -> list[NearAllow]:
 
 def _why_not(rule: Rule, part: Part, judge: Judge) -> str:
     try:
-        why = judge.why_not_covered(rule, part)
+        why = judge.rulebook.why_not_covered(rule, part)
     except PastBound:
         return "comparing them takes too many steps"
     kind = "a pack's Allow" if rule.layer == PACK else "an Allow"

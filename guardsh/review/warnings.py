@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from guardsh.judge import judge_example, rule_matches
+from guardsh.examples import judge_example, rule_matches
 from guardsh.policy.model import PACK, PROJECT, Policy, PolicyFile, Rule
 from guardsh.printable import printable
 from guardsh.review.samples import risky_commands, sample_commands

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from guardsh.values import PastBound
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.reader.parts import Part
@@ -31,16 +33,17 @@ def mentions_of(part: Part, places: Places, *, follow_links: bool) -> str | None
         return None
     if part.entry.table:
         for entry in (entry for reading in part.readings for entry in reading.program.lineage):
-            texts += (entry.name, *entry.table.get("aliases", ()), entry.table.get("synonyms"))
+            texts += (entry.name, *entry.table.get("aliases", ()), entry.table.get("synonyms", ""))
             texts += entry.table.get("implies", {}).values()
-    if follow_links:
-        arguments = part.arguments
-        for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
-            if len(word.prefix) > _LONGEST_PATH:
-                continue
-            value = word.after(word.prefix.find("=") + 1)
-            paths = [path.text for one in {word, value} for path in places.paths(one, part)]
-            if None in paths:
-                return None
-            texts += paths
-    return " ".join(filter(None, texts)).lower()
+    try:
+        texts += _paths_named(part, places) if follow_links else ()
+    except PastBound:
+        return None
+    return None if None in texts else " ".join(filter(None, texts)).lower()
+
+
+def _paths_named(part: Part, places: Places) -> list[str | None]:
+    arguments = part.arguments
+    words = [*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)]
+    words += [word.after(word.prefix.index("=") + 1) for word in words if "=" in word.prefix]
+    return [path.text for word in words if len(word.prefix) <= _LONGEST_PATH for path in places.paths(word, part)]

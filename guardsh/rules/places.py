@@ -9,7 +9,7 @@ from guardsh.values import BELOW, GLOB_KINDS, NAME, Budget, Gap, Word, known
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.host import Host
-    from guardsh.reader.parts import Part
+    from guardsh.reader.parts import Part, Reading
     from guardsh.reader.paths import Name
 
 SYSTEM_FOLDERS = (
@@ -23,18 +23,24 @@ _TEMP_FOLDERS = (("tmp",), ("var", "tmp"), ("var", "folders"), ("dev", "shm"))
 class Places:
     """`home` and `workdir` are those of the call, whatever the command does to HOME or its directory."""
 
-    __slots__ = ("host", "budget", "home", "workdir", "links", "guarded", "_project", "_real")
+    __slots__ = ("host", "budget", "home", "workdir", "links", "parts", "guarded", "_project", "_real")
 
-    def __init__(self, host: Host, workdir: str | None, links: list[tuple[Path, Path]], budget: Budget) -> None:
+    def __init__(self, host: Host, workdir: str | None, budget: Budget) -> None:
         self.host = host
         self.budget = budget
         home = host.environment.get("HOME", "")
         self.home = absolute(home if home.startswith("/") else host.home_of("") or "/nonexistent")
         self.workdir = absolute(workdir) if workdir else Path(WORKDIR)
-        self.links = links
+        self.links: list[tuple[Path, Path]] = []
+        self.parts: list[Part] = []
         self.guarded: list[str] = []  # what cmd.guard protects, once that has been worked out
         self._project: list[Path | None] = []
         self._real: dict[str, Path] = {}
+
+    def note(self, reading: Reading) -> Reading:
+        """Keeps the command's other parts and the links that it makes, which bear on each part."""
+        self.parts, self.links = reading.parts, reading.links
+        return reading
 
     @property
     def project(self) -> Path | None:
@@ -61,7 +67,9 @@ class Places:
             return False
         if names[0] in ("opt", "srv") or names[:2] in (("var", "www"), ("usr", "src")):
             return len(names) == 1 + (names[0] in ("var", "usr"))
-        return len(names) <= 3 or (names[0] != "var" and names[:2] != ("usr", "local") and names[:2] != ("usr", "share"))
+        return len(names) <= 3 or (
+            names[0] != "var" and names[:2] != ("usr", "local") and names[:2] != ("usr", "share")
+        )
 
     def in_a_home(self, path: Path) -> tuple[Name, ...] | None:
         """The names below the home folder, anyone's, that the path is in."""

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from guardsh.cli.main import main
-from guardsh.judge import judge_example
+from guardsh.examples import judge_example
 from guardsh.loading import load_files
 
 

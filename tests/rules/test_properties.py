@@ -21,8 +21,28 @@ REFUSED = [
     ("grep -r -l data/old", ["grep", "x"], [["-r", "--recursive"], ["-l", "--files-with-matches"]], "data/old"),
     ("unheard-of -a -b data/old", ["unheard-of"], [["-a"], ["-b"]], "data/old"),
 ]
-PATHS = ["{}", "./{}", "{}/", "x/../{}", "/home/dev/proj/{}", "../proj/{}", "/proc/self/cwd/{}", "//home/dev//proj/./{}"]
-WRAPPERS = ["sudo -u a", "env A=1", "nice -n 1", "timeout 5", "command", "nohup", "stdbuf -oL", "uv run", "ssh host", "time"]
+PATHS = [
+    "{}",
+    "./{}",
+    "{}/",
+    "x/../{}",
+    "/home/dev/proj/{}",
+    "../proj/{}",
+    "/proc/self/cwd/{}",
+    "//home/dev//proj/./{}",
+]
+WRAPPERS = [
+    "sudo -u a",
+    "env A=1",
+    "nice -n 1",
+    "timeout 5",
+    "command",
+    "nohup",
+    "stdbuf -oL",
+    "uv run",
+    "ssh host",
+    "time",
+]
 SETTINGS = [
     "{}", "({})", "{{ {}; }}", "true && {}", "if true; then {}; fi", 'echo "$({})"', "f() {{ {}; }}; f", "{} &",
     "for i in 1 2; do {}; done", "ls | {}", "{} > /dev/null", "case a in a) {};; esac",
@@ -42,13 +62,22 @@ def respelled(chance, start, flags, operand):
         assignments.append(f"v{index}={word}")
         words.append(
             chance.choice(
-                [word, f"'{word}'", f'"{word[:cut]}"{word[cut:]}', f"{word[:cut]}\\{word[cut:]}", f"$'{word}'", f"$v{index}"]
+                [
+                    word,
+                    f"'{word}'",
+                    f'"{word[:cut]}"{word[cut:]}',
+                    f"{word[:cut]}\\{word[cut:]}",
+                    f"$'{word}'",
+                    f"$v{index}",
+                ]
             )
         )
     wrappers = chance.sample(WRAPPERS, chance.randrange(2))
     command = "; ".join([*assignments, chance.choice(SETTINGS).format(" ".join(wrappers + words))])
     for _ in range(chance.randrange(3)):
-        command = chance.choice(["bash -c {}", "eval {}", "echo {} | sh"][: 2 + ("\\" not in command)]).format(shlex.quote(command))
+        command = chance.choice(["bash -c {}", "eval {}", "echo {} | sh"][: 2 + ("\\" not in command)]).format(
+            shlex.quote(command)
+        )
     return command
 
 

@@ -23,7 +23,7 @@ def examples():
                 policy += line + "\n"
 
 
-@pytest.mark.parametrize(("policy", "command", "decision"), examples())
+@pytest.mark.parametrize(("policy", "command", "decision"), list(examples()))
 def test_example(policy, command, decision):
     assert verdict_of(command, policy).decision == decision
 

@@ -8,13 +8,13 @@ import os
 import sys
 
 from guardsh.audit import log
+from guardsh.defaults.guard import guards_path
 from guardsh.harnesses.claude.hook import ClaudeCall
 from guardsh.harnesses.codex.hook import CodexCall
 from guardsh.harnesses.gemini.hook import GeminiCall
 from guardsh.harnesses.hooks.protocol import ASK, DENY, ToolCall
 from guardsh.harnesses.recognition import judge_in_harness
 from guardsh.host import Host
-from guardsh.judge import guards_path
 from guardsh.loading import load
 from guardsh.policy.model import PolicyError
 from guardsh.printable import shortened
