@@ -25,9 +25,9 @@ def is_on(arguments: Arguments, name: str) -> bool:
 
 def earlier_commands(part: Part, places: Places, *names: str) -> list[Arguments]:
     """Those of these git subcommands that the same command runs before the part."""
-    places.budget.spend(len(getattr(places, "parts", ())) // 8)
+    places.budget.spend(len(places.parts) // 8)
     found = []
-    for other in getattr(places, "parts", ()):
+    for other in places.parts:
         if other is part:
             break
         if other.program == "git" and other.arguments.program.name in names:

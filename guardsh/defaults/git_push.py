@@ -63,7 +63,7 @@ def _refspecs(part: Part, configured: dict[str, str]) -> list[Word]:
 
 
 def _targets(refspec: Word, part: Part, places: Places) -> list[Word]:
-    """The refspec, or for HEAD each branch that may be checked out by then."""
+    """The refspec, or for HEAD each branch that may be checked out by then: an earlier checkout may fail."""
     text = (refspec.text or "").lstrip("+")
     if text == ":":
         return [_EVERY_BRANCH]
@@ -73,10 +73,8 @@ def _targets(refspec: Word, part: Part, places: Places) -> list[Word]:
     for earlier in earlier_commands(part, places, "git checkout", "git switch", "git branch"):
         if earlier.program.name == "git branch":
             targets += earlier.operands[-1:] if earlier.has("-m") else []
-        elif made := earlier.values("-b", "-B") or (
-            earlier.program.name == "git switch" and earlier.values("--create")
-        ):
-            targets = made[-1:]
+        elif made := earlier.values("-b", "-B", "--create", "--force-create"):
+            targets += made[-1:]
         elif earlier.flags_end < 0:
             targets += earlier.operands[:1]
     return targets

@@ -71,7 +71,8 @@ def _selected(part: Part, shared: list[str]) -> str:
     arguments, program = part.arguments, part.entry.name
     if program == "ps":
         letters = "".join(word.shown() for word in part.words[:1])
-        return _EVERY_PROCESS if not letters.startswith("--") and set(letters) & set("aAexuU") else ""
+        picks = any(word.prefix.startswith(("--pid", "--ppid", "-p", "-C")) for word in part.words)
+        return _EVERY_PROCESS if not picks and not letters.startswith("--") and set(letters) & set("aAexuU") else ""
     if program in ("pkill", "pgrep"):
         if any(flag.spec and flag.spec.names[-1] in _NARROWING for flag in arguments.flags):
             return ""
@@ -90,7 +91,7 @@ def _named(words: list[Word], shared: list[str], *, is_pattern: bool) -> str:
         for name in _names_in(text) if is_pattern else [text]:
             if name.lower().rpartition("/")[2].rstrip("0123456789.") in shared:
                 return f"every {name} process, whoever started it"
-            if is_pattern and len(name) < 2:
+            if is_pattern and len(name) < 2 and not name.isupper():
                 return _EVERY_PROCESS
     return ""
 

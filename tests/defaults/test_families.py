@@ -59,7 +59,8 @@ def test_every_database_client_is_registered():
         ("trunk", "git push", False),
         ("trunk", "git push -f", True),
         ("trunk", "git push --force-with-lease", True),
-        ("trunk", "git switch -c topic && git push -f", False),
+        ("trunk", "git switch -c topic; git push -f", True),
+        ("topic", "git switch -c other trunk && git push -f", False),
     ],
 )
 def test_a_forced_push_goes_by_the_repository(tmp_path, branch, command, stopped):

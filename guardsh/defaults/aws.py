@@ -1,0 +1,28 @@
+"""cmd.destroy-infra for aws, whose operation is its second word in every service, also one that no table has."""
+
+from __future__ import annotations
+
+from guardsh.defaults.finding import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from guardsh.policy.model import Policy
+    from guardsh.reader.parts import Part
+    from guardsh.rules.places import Places
+
+_DEFAULT = "cmd.destroy-infra"
+
+
+def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
+    data = policy.default(_DEFAULT).data
+    for reading in part.readings:
+        words = [*reading.path, *(word.shown() for word in reading.operands)]
+        operation = words[1] if len(words) > 1 else ""
+        if not operation.startswith(tuple(data["aws_destroying"])) or operation in data["aws_routine"]:
+            continue
+        rehearses = reading.has("--dry-run", "--generate-cli-skeleton") and not reading.has("--no-dry-run")
+        if not rehearses and words[2:] != ["help"]:
+            yield Finding(_DEFAULT, f"it runs {words[0]} {operation}", [(word, part) for word in reading.operands])
+            return
