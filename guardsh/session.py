@@ -12,7 +12,7 @@ from guardsh.policy.model import PROJECT, PolicyError
 from guardsh.reader.call import Call
 from guardsh.shell import STOPPED, ShellError
 from guardsh.shell.invocation import Invocation
-from guardsh.shell.real_bash import become_bash, original_environment, without_own_link, working_directory
+from guardsh.shell.real_bash import become_bash, find_bash, original_environment, without_own_link, working_directory
 from guardsh.verdict import ALLOW, ASK
 
 TYPE_CHECKING = False
@@ -76,9 +76,6 @@ class Session:
         policy, judged = self._judge()
         verdict = judged.verdict
         may_run = verdict.decision == ALLOW
-        # A wrapper that calls guardsh again leaves the question, the approval and the log to that call.
-        if judged.nests and (may_run or verdict.decision == ASK):
-            self._become_bash()
         outcome = way_on = ""
         if verdict.decision == ASK:
             outcome, way_on = self._settle(judged)
@@ -95,7 +92,7 @@ class Session:
             call=self.call,
         )
         if may_run:
-            self._become_bash()
+            self._become_bash(judged)
 
         from guardsh.shell.messages import stop_message, tell
 
@@ -142,6 +139,8 @@ class Session:
         harness = judged.harness or self.harness
         return settle(Request(verdict, judged.command, call.cwd, self.environment, harness, call.arguments))
 
-    def _become_bash(self) -> None:
-        words = self.script.hand_over() if self.script else self.invocation.words
+    def _become_bash(self, judged: Judged) -> None:
+        words = self.script.hand_over() if self.script else [*self.invocation.words]
+        if judged.around_shell and not self.script:
+            words[self.invocation.operands_at] = judged.unnested(find_bash(self.environment))
         become_bash([self.invocation.name, *words], self.environment)
