@@ -33,13 +33,22 @@ _CLAUDE_CLUES = ("/shell-snapshots/snapshot-", "shopt -u extglob", "${LD_LIBRARY
 
 
 class Judged:
-    __slots__ = ("verdict", "command", "harness", "nests")
+    __slots__ = ("verdict", "command", "harness", "around_shell")
 
-    def __init__(self, verdict: Verdict, command: str, harness: str = "", nests: bool = False) -> None:
+    def __init__(
+        self, verdict: Verdict, command: str, harness: str = "", around_shell: tuple[str, str] | None = None
+    ) -> None:
         self.verdict = verdict
         self.command = command  # the model's own
         self.harness = harness  # whose wrapper it came in
-        self.nests = nests  # the wrapper hands the command to this guardsh again, which then does the asking
+        self.around_shell = around_shell  # where the wrapper starts guardsh again: its text before and after that word
+
+    def unnested(self, bash: str) -> str:
+        """The wrapper with the real bash in that place, so that the command is judged and asked about only once."""
+        from guardsh.harnesses.wrappers import quoted
+
+        assert self.around_shell
+        return quoted(bash).join(self.around_shell)
 
 
 def judge_in_harness(call: Call, policy: Policy, host: Host, remember: bool = False) -> Judged:
@@ -49,8 +58,8 @@ def judge_in_harness(call: Call, policy: Policy, host: Host, remember: bool = Fa
         return Judged(judge(call, policy, host), call.command)
     from guardsh.harnesses.wrappers.judging import judge_wrapper
 
-    verdict, nests = judge_wrapper(wrapper, call, policy, host, remember)
-    return Judged(verdict, wrapper.command or call.command, wrapper.harness, nests)
+    verdict = judge_wrapper(wrapper, call, policy, host, remember)
+    return Judged(verdict, wrapper.command or call.command, wrapper.harness, wrapper.around_shell)
 
 
 def calling_harness(environment: Mapping[str, str]) -> tuple[str, str | None]:

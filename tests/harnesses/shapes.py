@@ -75,6 +75,10 @@ class Place:
             f"|| true && eval {shlex.quote(command)} \\< /dev/null && pwd -P >| {self.temporary}/claude-1a2b-cwd"
         )
 
+    def claude_without_snapshot(self, command):
+        limit = r"{ { \builtin echo 0x33 >| /proc/self/coredump_filter; } 2>/dev/null || :; }"
+        return f"{limit} && {self.claude(command).partition(' && ')[2]}"
+
     def claude_sandbox_inner(self, command):
         return "exec 3<&- || exit 126; " + self.claude(command, f"export TMPDIR={self.temporary}/claude-0 && ")
 

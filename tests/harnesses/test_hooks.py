@@ -130,6 +130,14 @@ def test_file_tools_stay_off_guardshs_files(account, policy, harness, tool, argu
         assert call(account, harness, tool, given)[0] == decision, path
 
 
+def test_a_deletion_after_a_kept_cd_is_judged_as_in_one_call(account):
+    account.environment["CLAUDE_PROJECT_DIR"] = "/home/dev/proj"
+    in_one = shell_call(account, "claude", "cd /home/dev/Documents && rm -r taxes")
+    in_two = shell_call(account, "claude", "rm -r taxes", cwd="/home/dev/Documents")
+    assert in_one[0] == in_two[0] == "ask"
+    assert shell_call(account, "claude", "rm -r taxes", cwd="/home/dev/proj/docs") == ("", "")
+
+
 def test_other_tools_are_left_to_the_harness(account, policy):
     assert call(account, "claude", "Read", {"file_path": str(policy)}) == ("", "")
 

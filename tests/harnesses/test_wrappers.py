@@ -6,7 +6,16 @@ from guardsh import folders
 from tests.harnesses.conftest import ALLOW_LIST, ASKED, RULES
 from tests.harnesses.shapes import CODEX_SNAPSHOT_SCRIPT, LIBRARY_FIX
 
-SHAPES = ("claude", "older_claude", "claude_sandbox", "claude_sandbox_relay", "claude_sandbox_inner", "codex", "gemini")
+SHAPES = (
+    "claude",
+    "older_claude",
+    "claude_without_snapshot",
+    "claude_sandbox",
+    "claude_sandbox_relay",
+    "claude_sandbox_inner",
+    "codex",
+    "gemini",
+)
 COMMANDS = {
     "git status": "allow",
     "ls": "allow",
@@ -27,6 +36,7 @@ export PATH="$HOME/bin:$PATH" EDITOR=vi
 alias ll='ls -l'
 eval "$(sometool init bash)"
 [ -r ~/.extra ] && . ~/.extra
+source ~/.env
 uname -s > ~/.kernel
 """
 
@@ -43,7 +53,7 @@ def test_the_verdict_is_the_bare_commands(place, judged, shape, setting):
         wrapped, bare = judged(getattr(place, shape)(command)), judged(command).verdict
         assert wrapped.command == command
         assert objections(wrapped.verdict) == objections(bare), command
-        assert wrapped.verdict.decision == decision or command == "pwd -P", command
+        assert wrapped.verdict.decision == decision, command
 
 
 @pytest.mark.parametrize("harness", ["claude", "codex"])
@@ -71,9 +81,7 @@ def test_the_verdict_is_the_bare_commands(place, judged, shape, setting):
 )
 def test_editing_a_snapshot_gains_nothing(place, judged, harness, line, decision):
     place.add_to_snapshot(harness, line)
-    result = judged(getattr(place, harness)("git status"))
-    assert result.verdict.decision == decision
-    assert decision == "allow" or not result.nests
+    assert judged(getattr(place, harness)("git status")).verdict.decision == decision
 
 
 @pytest.mark.parametrize(
@@ -171,9 +179,20 @@ def test_bookkeeping_does_not_follow_a_link(place, judged):
     assert judged(place.claude("git status")).verdict.decision == "ask"
 
 
+def test_a_wrapper_that_nests_guardsh_is_given_the_real_bash(place, judged):
+    assert judged(place.codex("echo 'a'")).unnested("/bin/bash").endswith("""exec '/bin/bash' -c 'echo '"'"'a'"'"''""")
+    relay = place.claude_sandbox_relay("ls").replace(place.account.launcher, "'/bin/bash'")
+    assert judged(place.claude_sandbox("ls")).unnested("/bin/bash") == relay
+
+
+def test_a_snapshots_exports_are_known_to_the_command(place, judged):
+    place.add_to_snapshot("codex", 'declare -x NAME="refused"')
+    assert judged(place.codex('touch "$NAME"'), NAME="listed").verdict.decision == "refuse"
+    assert judged(place.codex('echo "$PROJECTS"')).verdict.parts[0].words[0].text == "/srv/projects"
+
+
 def test_only_a_known_shell_may_be_started_again(place, judged):
     assert judged(place.codex("git status", shell="/bin/bash")).verdict.decision == "allow"
-    assert not judged(place.codex(ASKED, shell="/bin/bash")).nests
     assert judged(place.codex("git status", shell=place.account.project / "bash")).verdict.decision == "ask"
 
 

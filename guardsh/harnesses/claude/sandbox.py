@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.harnesses.claude.wrapper import recognise_command
-from guardsh.harnesses.wrappers import fingerprint, is_running_launcher, is_shell, literal_word, literal_words
+from guardsh.harnesses.wrappers import fingerprint, is_shell, literal_word, literal_words, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,26 +17,21 @@ RELAYS = {"3842867eda63358e45bd19b8f5edad00"}
 
 
 def recognise_sandbox(text: str, host: Host) -> Wrapper | None:
-    shells = []
-    if not text.startswith(SOCKET):
-        shell, text = _started_by(text, host)
-        shells.append(shell)
-    relay, _, rest = text.partition(UNDER_SECCOMP)
+    relay, _, rest = (text if text.startswith(SOCKET) else _given_to_shell(text, host)).partition(UNDER_SECCOMP)
     if fingerprint("\n".join(map(_without_socket, relay.split("\n")))) not in RELAYS:
         return None
-    shell, text = _started_by(rest, host)
-    wrapper = recognise_command(text, host)
+    innermost = _given_to_shell(rest, host)
+    wrapper = recognise_command(innermost, host)
     if wrapper:
-        wrapper.nests = all(is_running_launcher(one, host) for one in (*shells, shell))
+        wrapper.around_shell = relay + UNDER_SECCOMP, f" -c {quoted(innermost)}"
     return wrapper
 
 
-def _started_by(text: str, host: Host) -> tuple[str, str]:
-    """The shell that `text` starts and the command that it gives it, or two empty texts."""
+def _given_to_shell(text: str, host: Host) -> str:
     match literal_words(text):
         case [shell, "-c", command] if is_shell(shell, host):
-            return shell, command
-    return "", ""
+            return command
+    return ""
 
 
 def _without_socket(line: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.harnesses.wrappers import (
+    LIMIT_CORE_DUMPS,
     Wrapper,
     fingerprint,
     is_scratch_file,
@@ -40,10 +41,10 @@ SANDBOX_GIT = (
 # It drops the relative folders from LD_LIBRARY_PATH, with builtins alone.
 LIBRARY_FIX = ("{ 'eval' 'case \":${LD_LIBRARY_PATH:-/}:\" in ", "' 2>/dev/null || :; }")
 LIBRARY_FIXES = {"dcb7cd03ae0a3ce396e991132a7f7dff"}
-# Without a snapshot: it goes back to the directory in RETURN_TO, and limits core dumps.
+# Without a snapshot: it goes back to the directory in RETURN_TO.
 RETURN_TO = "__CLAUDE_CC_RETURN_TO"
-RETURN = ("${BASH_VERSINFO+false}", "2>/dev/null || :; } && ")
-RETURNS = {"ab5da9a8b9600de1d92c74380c4943f3"}
+RETURN = ("${BASH_VERSINFO+false}", f"{RETURN_TO}; }}; ")
+RETURNS = {"ad1c5065a1881547963f331051e2ba74"}
 # It comes wrapped like a model's command, and lists the names of the exported variables.
 NAME_PROBES = {"d8d63ecd0388b24062a9b49befee4d62"}
 
@@ -101,7 +102,8 @@ def _take_head(setup: str, wrapper: Wrapper, host: Host) -> str | None:
         folder = host.environment.get(RETURN_TO, "")
         wrapper.cwd = folder if folder.startswith("/") and host.kind(folder) == "folder" else None
         setup = setup[length:]
-    elif setup.startswith("source "):
+    setup = setup.removeprefix(LIMIT_CORE_DUMPS + AND)
+    if setup.startswith("source "):
         from guardsh.harnesses.claude.snapshot import take_snapshot
 
         source, _, setup = setup.partition(AND)

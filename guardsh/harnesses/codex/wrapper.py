@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.harnesses.wrappers import (
     PROBE_BUILTINS,
     Wrapper,
-    is_running_launcher,
+    is_launcher,
     is_shell,
     literal_word,
     literal_words,
@@ -69,9 +69,11 @@ def _command_wrapper(text: str, host: Host) -> Wrapper | None:
     wrapper = Wrapper("codex")
     match literal_words(rest.lstrip("\n")):
         case ["exec", shell, "-c", command] if is_shell(shell, host):
-            wrapper.command, wrapper.nests = command, is_running_launcher(shell, host)
+            wrapper.command = command
         case _:
             return None
+    if is_launcher(shell, host):
+        wrapper.around_shell = f"{text.removesuffix(rest)}exec ", f" -c {quoted(command)}"
     wrapper.snapshot = _snapshot(literal_word(snapshot_word), host)
     wrapper.before = f"{BOILERPLATE}exec bash -c {'' if command else quoted('')}"
     wrapper.own_parts = frozenset(("export",))

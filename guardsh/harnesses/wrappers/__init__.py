@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from guardsh.syntax.tree import Word
 
 QUOTED_QUOTE = "'\"'\"'"
+LIMIT_CORE_DUMPS = "{ { \\builtin echo 0x33 >| /proc/self/coredump_filter; } 2>/dev/null || :; }"
 TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
 # What a start-up script of a harness's is made of. None of them changes anything outside the shell.
 PROBE_BUILTINS = frozenset(
@@ -47,7 +48,7 @@ class Wrapper:
     snapshot: Snapshot | None = None
     cwd: str | None = None  # where it goes before the command, if anywhere
     options_off: frozenset[str] = frozenset()  # what it turns off after the snapshot
-    nests = False
+    around_shell: tuple[str, str] | None = None  # its text before and after the guardsh that it starts again
 
     def __init__(self, harness: str) -> None:
         self.harness = harness
@@ -112,12 +113,9 @@ def is_scratch_file(path: str, host: Host) -> bool:
     return is_temporary(path, host) and is_temporary(real := host.real_path(path), host) and real.endswith(path[-12:])
 
 
-def is_running_launcher(path: str, host: Host) -> bool:
-    return path.startswith("/") and host.real_path(path) == host.real_path(sys.argv[0])
-
-
 def is_launcher(path: str, host: Host) -> bool:
-    if is_running_launcher(path, host):
+    """Whether `path` starts this installation of guardsh."""
+    if path.startswith("/") and host.real_path(path) == host.real_path(sys.argv[0]):
         return True
     text = host.read(path, 4096) if path.startswith("/") else None
     if not (text and text.startswith("#!")):

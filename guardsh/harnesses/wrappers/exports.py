@@ -16,9 +16,10 @@ _POWERFUL_NAMES = frozenset(
         *("HOME", "TMPDIR", "ENV", "SHELLOPTS", "CDPATH", "PS4", "PROMPT_COMMAND", "EDITOR", "VISUAL", "BROWSER"),
         *("NODE_OPTIONS", "NODE_PATH", "RUBYOPT", "RUBYLIB", "JAVA_TOOL_OPTIONS", "MAKEFLAGS", "TAR_OPTIONS"),
         *("SSH_ASKPASS", "SUDO_ASKPASS", "RSYNC_RSH", "RIPGREP_CONFIG_PATH", "GOFLAGS", "RUSTC_WRAPPER", "CC", "CXX"),
+        *("XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"),
     )
 )
-_POWERFUL_STARTS = ("LD_", "DYLD_", "BASH", "GIT_", "XDG_CONFIG_", "XDG_STATE_", "XDG_CACHE_", "PYTHON", "PERL5")
+_POWERFUL_STARTS = ("LD_", "DYLD_", "BASH", "GIT_", "PYTHON", "PERL5")
 
 
 def is_ordinary_export(name: str, value: str, host: Host) -> bool:
@@ -28,12 +29,8 @@ def is_ordinary_export(name: str, value: str, host: Host) -> bool:
         return True
     home = host.environment.get("HOME", "")
     paths = [*(f"{home}/{file}" for file in STARTUP_FILES), *SYSTEM_STARTUP_FILES]
-    return not moves_the_guard(name) and any(f"{name}=" in (host.read(path, 1 << 18) or "") for path in paths)
-
-
-def moves_the_guard(name: str) -> bool:
-    """Whether a guardsh started with another value could find another policy."""
-    return name == "HOME" or name.startswith("XDG_CONFIG_")
+    words = [word for path in paths for word in (host.read(path, 1 << 18) or "").split()]
+    return name != "HOME" and any(word.startswith(f"{name}=") for word in words)
 
 
 def is_ordinary_path(value: str, host: Host) -> bool:

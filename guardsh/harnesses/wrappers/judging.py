@@ -16,17 +16,18 @@ if TYPE_CHECKING:
     from guardsh.reader.parts import Part, Reading
     from guardsh.verdict import Reason
 
-# `eval "$(tool init)"` is what start-up files are made of, and bash runs these for every login anyway.
-USUAL_AT_STARTUP = ("cmd.fed-code",)
+# Start-up files eval what tools print, and load the user's keys. Bash runs them for every login anyway.
+USUAL_AT_STARTUP = ("cmd.fed-code", "pack.secrets")
 
 
-def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, remember: bool) -> tuple[Verdict, bool]:
-    """The verdict, and whether asking can be left to the guardsh that the wrapper starts."""
+def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, remember: bool) -> Verdict:
     prelude = None
     if wrapper.snapshot:
         from guardsh.harnesses.wrappers.prelude import Prelude
 
         prelude = Prelude(wrapper, wrapper.snapshot, host, remember)
+        if prelude.exports:
+            host = type(host)({**host.environment, **prelude.exports})
     options = call.options | prelude.options if prelude else call.options
     cwd = wrapper.cwd or call.cwd
 
@@ -47,8 +48,7 @@ def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, reme
     if wrapper.startup:
         further += _startup_reasons(wrapper, judge_of(wrapper.startup))
     parts = list(dict.fromkeys([*bare.parts, *(reason.part for reason in further)]))
-    nests = wrapper.nests and not further and not (prelude and prelude.may_mislead_the_next_shell)
-    return Verdict(bare.parsed, [*bare.reasons, *further], parts), nests
+    return Verdict(bare.parsed, [*bare.reasons, *further], parts)
 
 
 def _bare_verdict(wrapper: Wrapper, judge: Judge) -> Verdict:
@@ -74,12 +74,11 @@ def _whole_text(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]) -> 
 def _further_reasons(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part], judge: Judge) -> list[Reason]:
     """The objections to parts that the command alone does not have."""
     reading = judge.read()
-    own_variables = {*wrapper.own_variables, *(prelude.own_variables if prelude else ())}
-    # Where any script on disk may run, a snapshot is read as leniently as one. Unknown text around the command never is.
+    # Where any script on disk may run, a snapshot is read as leniently as one. A changed wrapper never is.
     is_script = prelude and prelude.is_valid and wrapper.is_exact and reading.parsed and judge.policy.unmatched == ALLOW
     own = set()
     for part in reading.parts:
-        part.supplied = tuple(name for name in part.supplied if name not in own_variables)
+        part.supplied = tuple(name for name in part.supplied if name not in wrapper.own_variables)
         if _is_own(part, wrapper) or (prelude and prelude.only_restyles(part, bare)):
             part.lenient, part.needs_allow = True, False
             own.add(part)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.harnesses.wrappers.snapshot import ALIAS, CODE, EXPORT, FUNCTION, OPTION, bearing_on, names_in
+from guardsh.harnesses.wrappers.snapshot import CODE, EXPORT, OPTION, bearing_on, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,28 +18,27 @@ _COLOURED = ("ls", "dir", "vdir", "grep", "egrep", "fgrep", "diff")
 
 
 class Prelude:
-    __slots__ = ("host", "is_valid", "options", "own_variables", "may_mislead_the_next_shell", "_entries")
+    """`exports` are the harness's own, which count as inherited. Any other is read as a command."""
+
+    __slots__ = ("host", "is_valid", "options", "exports", "_entries")
 
     def __init__(self, wrapper: Wrapper, snapshot: Snapshot, host: Host, remember: bool) -> None:
         entries = snapshot.entries(host, remember)
         self.host = host
         self.is_valid = entries is not None
-        self.may_mislead_the_next_shell = False
-        self.own_variables: set[str] = set()
+        self.exports: dict[str, str] = {}
         self._entries = []
         options = {}
-        foreign = set()
         for entry in [(CODE, "", "", snapshot.text)] if entries is None else entries:
             kind, name, value, text = entry
             if kind == OPTION:
                 options[name] = value
-            elif kind == EXPORT and not snapshot.is_own_export(entry):
-                foreign.add(name)
-                self._entries.append((CODE, "", "", text))
-            elif kind != EXPORT or name in foreign or (name != "PATH" and host.environment.get(name) != value):
+            elif kind != EXPORT:
                 self._entries.append(entry)
-                self.own_variables.update([name] if kind == EXPORT else ())
-        self.own_variables -= foreign
+            elif not snapshot.is_own_export(entry):
+                self._entries.append((CODE, "", "", text))
+            elif host.environment.get(name) != value or name in self.exports:
+                self.exports[name] = value
         self.options = frozenset(name for name, value in options.items() if value) - wrapper.options_off
 
     def text_for(self, mentioning: str, bare: list[Part]) -> str:
@@ -48,7 +47,6 @@ class Prelude:
         names = names_in(mentioning)
         is_handled = any(name == NOT_FOUND_HANDLER for _, name, _, _ in self._entries) and self._any_missing(bare)
         entries = bearing_on(names | {NOT_FOUND_HANDLER} if is_handled else names, self._entries)
-        self.may_mislead_the_next_shell = any(kind in (CODE, FUNCTION, ALIAS) for kind, _, _, _ in entries)
         return "\n".join([*(text for _, _, _, text in entries), *([NOT_FOUND_HANDLER] if is_handled else [])])
 
     @staticmethod

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from guardsh.harnesses.wrappers import literal
+from guardsh.harnesses.wrappers import LIMIT_CORE_DUMPS, literal
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import parse, statements
 from guardsh.syntax.tree import FunctionDefinition, Simple
@@ -32,7 +32,7 @@ MAX_BYTES = 1024 * 1024
 INDEXED_FROM = 4096
 _INERT_LINES = (
     "unalias -a 2>/dev/null || true",
-    "{ { \\builtin echo 0x33 >| /proc/self/coredump_filter; } 2>/dev/null || :; }",
+    LIMIT_CORE_DUMPS,
 )
 _QUIETLY = " > /dev/null 2>&1"
 _ENCODED = ("eval \"$(echo '", "' | base64 -d)\"" + _QUIETLY)
@@ -140,9 +140,11 @@ def _classified(command: Command, own_text: str, text: str) -> list[Entry]:
         case ["alias", "--", str(definition)] | ["alias", str(definition)] if "=" in definition:
             name, _, value = definition.partition("=")
             return [(ALIAS, name, value, text)]
+        case ["declare", "-x", "OLDPWD"]:
+            return []
         case ["export", str(definition)] | ["declare", "-x", str(definition)]:
-            name, _, value = definition.partition("=")
-            if name.isidentifier():
+            name, equals, value = definition.partition("=")
+            if name.isidentifier() and equals:
                 return [(EXPORT, name, value, text)]
     return [(CODE, "", "", text)]
 
