@@ -1,0 +1,72 @@
+"""Runs programs under bash, and prints each one in which the reader missed a call. Exits 1 if there was one."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import sys
+from collections.abc import Iterable
+from multiprocessing import Pool
+from pathlib import Path
+
+import click
+
+from oracle.comparison import Comparison, Outcome
+from oracle.generator import generate
+from oracle.sandbox import Sandbox, can_run
+from oracle.shrinking import shrink
+from oracle.stage import GENERATED, OILS, Stage
+from oracle.tally import Tally
+
+BATCH = 250
+
+Case = tuple[str, str]  # a name and a program
+
+
+@click.command(help=__doc__)
+@click.option("--count", default=1000, show_default=True, help="How many programs to generate.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the first; each next one has one more.")
+@click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Gzipped JSON lines to run instead.")
+@click.option("--jobs", default=1, show_default=True, help="How many sandboxes to run at once.")
+@click.option("--shrink", "shrinks", is_flag=True, help="Cut each program with a miss down before printing it.")
+def main(count: int, seed: int, cases: Path | None, jobs: int, shrinks: bool) -> None:
+    if not can_run():
+        raise click.ClickException("bubblewrap cannot run here, or finds no python3 under /usr")
+    named = _read_cases(cases) if cases else [(f"seed {n}", generate(n)) for n in range(seed, seed + count)]
+    batches = [(OILS if cases else GENERATED, named[at : at + BATCH], shrinks) for at in range(0, len(named), BATCH)]
+    tally = Tally()
+    with Pool(jobs) as pool:
+        for results in pool.imap(_compare_batch, batches):
+            for (name, program), outcome in results:
+                tally.add(outcome)
+                if outcome.misses:
+                    _print([f"=== {name}", program, *(f"--> {miss}" for miss in outcome.misses[:3])])
+    print(tally)
+    sys.exit(bool(tally.missed))
+
+
+def _read_cases(path: Path) -> list[Case]:
+    with gzip.open(path, "rt") as lines:
+        return [(case["name"], case["command"]) for case in map(json.loads, lines)]
+
+
+def _compare_batch(batch: tuple[Stage, list[Case], bool]) -> list[tuple[Case, Outcome]]:
+    stage, cases, shrinks = batch
+    results = []
+    with Sandbox(stage) as sandbox:
+        comparison = Comparison(sandbox)
+        for name, program in cases:
+            outcome = comparison.of(program)
+            if outcome.misses and shrinks:
+                program = shrink(program, lambda shorter: bool(comparison.of(shorter).misses))
+                outcome.misses = comparison.of(program).misses or outcome.misses
+            results.append(((name, program), outcome))
+    return results
+
+
+def _print(lines: Iterable[str]) -> None:
+    print("\n".join(lines).encode(errors="backslashreplace").decode(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Holds what bash ran against what the reader reported, and against a Refuse written from each call."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field
+
+from guardsh.host import NoDisk
+from guardsh.judge import Judge
+from guardsh.loading import Loader
+from guardsh.policy.model import Policy, Rule
+from guardsh.reader.call import Call
+from guardsh.reader.parts import Part, Reading
+from guardsh.rules.validation import index_key
+from guardsh.verdict import FLOOR, REFUSE
+from oracle.matching import DESCRIPTOR, Knowledge, knowledge_of
+from oracle.sandbox import Recorded, Sandbox
+from oracle.stage import CWD
+
+_UNSEEN_CODE = (FLOOR, "cmd.fed-code")
+
+
+@dataclass
+class Outcome:
+    """`excused`: the floor or cmd.fed-code stopped the program, so nothing more is asked of the reader."""
+
+    calls: int
+    ended: bool
+    excused: bool = False
+    knowledge: Counter[Knowledge] = field(default_factory=Counter)
+    misses: list[str] = field(default_factory=list)
+
+
+class _Refusing(Policy):
+    """The shipped defaults and one Refuse, filed as a policy file's would be."""
+
+    program = ""
+
+    def refuse(self, pattern: str) -> None:
+        self.program, self.needle = index_key(pattern)
+        self.rule = Rule(REFUSE, pattern)
+
+    def has_rules(self, program: str) -> bool:
+        return program == self.program
+
+    def rules_for(self, program: str, mentions: str | None) -> list[Rule]:
+        return [self.rule] if self.has_rules(program) and (mentions is None or self.needle in mentions) else []
+
+
+class Comparison:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self.host = NoDisk({name: text for name, text in sandbox.stage.environment.items() if name != "BASH_ENV"})
+        self.policy = _Refusing(Loader({}).shipped)
+
+    def of(self, program: str) -> Outcome:
+        run = self.sandbox.run(program)
+        outcome = Outcome(len(run.calls), run.ended)
+        try:
+            self._compare(Call(program, CWD), run.calls, outcome)
+        except Exception as error:
+            outcome.misses.append(f"crash: {error!r}")
+        return outcome
+
+    def _compare(self, command: Call, calls: list[Recorded], outcome: Outcome) -> None:
+        parts = Judge(command, self.policy, self.host).read().parts
+        unseen = [part for part in parts if part.unreadable or part.code_from]
+        outcome.excused = any(reason.rule in _UNSEEN_CODE for reason in self._reasons(command, unseen))
+        if outcome.excused:
+            return
+        for call in calls:
+            knowledge = {part: knowledge_of(part, call) for part in parts}
+            best = max(knowledge.values(), default=Knowledge.NONE)
+            outcome.knowledge[best] += 1
+            if not best:
+                outcome.misses.append(f"unseen: {shlex.join((call.program, *call.arguments))} in {call.cwd}")
+            elif not self._is_refused(command, call, [part for part in parts if knowledge[part] == best]):
+                outcome.misses.append(f"not refused: {self.policy.rule.pattern}")
+
+    def _is_refused(self, command: Call, call: Recorded, parts: list[Part]) -> bool:
+        """Each part is decided alone, so one of those that stand for the call is enough."""
+        arguments = ["*" if DESCRIPTOR.search(text) else shlex.quote(text) for text in call.arguments]
+        self.policy.refuse(" ".join((call.program, *arguments)))
+        return any(reason.decision == REFUSE for part in parts for reason in self._reasons(command, [part]))
+
+    def _reasons(self, command: Call, parts: list[Part]) -> list[Reason]:
+        return Judge(command, self.policy, self.host).decide(Reading(parts, True)).reasons if parts else []
