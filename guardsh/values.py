@@ -46,7 +46,7 @@ class Gap:
         return (
             isinstance(other, Gap)
             and (self.kind, self.label, self.unknown) == (other.kind, other.label, other.unknown)
-            and self.origins == other.origins
+            and (self.negated, self.origins) == (other.negated, other.origins)
         )
 
     def __hash__(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from guardsh.reader.builtins import split_options
 from guardsh.reader.expansion import with_holes
 from guardsh.reader.state import union
+from guardsh.syntax.parser import CLOSING_WORDS, OPENING_WORDS
 from guardsh.values import ANY
 
 TYPE_CHECKING = False
@@ -22,7 +23,9 @@ def read_alias(site: Site, words: tuple[Word, ...]) -> None:
     state = walker.state.copy()
     for word in split_options(words)[1]:
         name, equals, _ = word.prefix.partition("=")
-        if equals:
+        if equals and name in OPENING_WORDS | CLOSING_WORDS | {"!", "time"}:
+            walker.unreadable("it makes a reserved word an alias, which changes how the rest is parsed", word.shown())
+        elif equals:
             # Bash expands an alias when it reads a line, so an older one may still be in a function or on this line.
             state.aliases = {**state.aliases, name: union(state.aliases.get(name, ()), (word.after(len(name) + 1),))}
         elif word.has(ANY):
@@ -48,7 +51,7 @@ def read_hash(site: Site, words: tuple[Word, ...]) -> None:
 def read_aliased(walker: Walker, node: tree.Simple, read_as_written: Callable[[], None]) -> None:
     """Whether aliases expand depends on options, start-up files and line breaks, so both ways are read."""
     start, first, text = walker.state, node.words[0], walker.source.text
-    name = text[first.start : first.end]
+    name = first.plain or text[first.start : first.end]
     expanding = any(one.code == "alias " + name for one in walker.active)
     meanings = [] if expanding else [meaning for meaning in start.aliases.get(name, ()) if meaning]
     if not meanings:
@@ -61,6 +64,8 @@ def read_aliased(walker: Walker, node: tree.Simple, read_as_written: Callable[[]
         walker.settle(start)
         if meaning.has(ANY):
             walker.unreadable("it is an alias for text that is not known", name)
+        elif _reaches_beyond(walker, meaning, node):
+            walker.unreadable("it is an alias that changes how the text around it is parsed", name)
         for expanded in _expansions(walker, with_holes(walker, meaning), node, 0):
             walker.settle(start)
             walker.activate("alias " + name, ())
@@ -70,6 +75,15 @@ def read_aliased(walker: Walker, node: tree.Simple, read_as_written: Callable[[]
             failed.append(walker.failed)
     walker.branches -= 1
     walker.state, walker.failed = walker.join(succeeded), walker.join(failed)
+
+
+def _reaches_beyond(walker: Walker, meaning: Word, node: tree.Simple) -> bool:
+    """An alias is read within its own command, which leaves out a here-document and the rest of a list or a line."""
+    text = meaning.shown()
+    is_list = any(mark in text for mark in (";", "\n", "&", "||"))
+    has_document = "<<" in text.replace("<<<", "") or any(one.operator in ("<<", "<<-") for one in node.redirects)
+    around = walker.source.text[: node.start].rstrip()[-1:] + walker.source.text[node.end :].lstrip(" \t")[:1]
+    return has_document or " #" in " " + text or (is_list and any(mark in around for mark in "|&!"))
 
 
 def _expansions(walker: Walker, meaning: str, node: tree.Simple, index: int) -> list[str]:

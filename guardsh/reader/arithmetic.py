@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from guardsh.reader import variables
 from guardsh.reader.expansion import expand_again
-from guardsh.reader.state import Value, union
-from guardsh.values import ANY, NUMBER, Gap, Word
+from guardsh.reader.expressions import ASSIGNMENTS, STEPS, may_fail, tokens_of
+from guardsh.reader.state import Value
+from guardsh.values import ANY, NUMBER, Gap, Word, split_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,53 +14,69 @@ if TYPE_CHECKING:
     from guardsh.reader.walker import Walker
     from guardsh.syntax import tree
 
-_SPACED = {ord(mark): f" {mark} " for mark in "+-*/%<>=!&|^~?:,;()[]$`\"'"}
-_UPDATES = ("+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--")
+MAX_INDIRECTION = 50  # variables whose text names another variable
+
+_MAY_GO_NEGATIVE = ("-", "~", "<<", "**")
 
 
-def evaluate_syntax(expansion: Expansion, expression: tree.Word) -> None:
+def evaluate_syntax(expansion: Expansion, expression: tree.Word, *, aborts: bool = True) -> None:
     walker = expansion.walker
     texts = expansion.texts(expression)
     start, ends = walker.state, []
     for text in texts:
         walker.state = start
-        evaluate(walker, text)
+        for clause in split_word(text, ";") if "[" not in text.shown() else [text]:  # of a `for ((…))`
+            evaluate(walker, clause, aborts=aborts)
         ends.append(walker.state)
     walker.state = walker.join(ends)
 
 
-def evaluate(walker: Walker, expression: Word, seen: tuple[str, ...] = ()) -> bool:
-    """Reads the expression, and says whether its value may be negative."""
+def evaluate(walker: Walker, expression: Word, *, aborts: bool = True) -> bool:
+    """Reads the expression, and says whether its value may be negative.
+
+    `aborts`: an error in it ends the line, as in `$((…))`, and not only the command, as in `((…))`.
+    """
+    before = walker.state
+    negative, fails = _evaluate(walker, expression, ())
+    if fails:
+        walker.state = walker.state.join(before, walker.budget)
+        if aborts:
+            walker.may_abort()
+    return negative
+
+
+def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[bool, bool]:
+    """Whether the value may be negative, and whether there may be an error."""
     text = "".join(piece if isinstance(piece, str) else "0" for piece in expression.pieces)
-    negative = "-" in text or "~" in text or any(gap.kind == ANY or gap.negated for gap in expression.gaps)
-    if text.isdecimal():
-        return negative
+    walker.budget.spend(5 + len(text) // 2)
+    tokens = tokens_of(text)
+    fails = may_fail(tokens) or any(gap.kind != NUMBER for gap in expression.gaps)
+    may_overflow = any(len(token) > 9 and token[0].isdigit() for token in tokens)
+    negative = may_overflow or any(mark in text for mark in _MAY_GO_NEGATIVE)
+    negative |= any(gap.kind == ANY or gap.negated for gap in expression.gaps)
     if "[" in text:
         expand_again(walker, expression)
-    tokens = text.translate(_SPACED).split()
-    walker.budget.spend(5 + len(tokens))
-    conditional = bool(seen) or any(mark in text for mark in ("&&", "||", "?"))
     assigned: dict[str, bool] = {}
-    for index, name in enumerate(tokens):
+    for before, name, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if not name.isidentifier():
             continue
-        after = "".join(tokens[index + 1 : index + 4])
-        replaces = after.startswith("=") and not after.startswith("==")
-        if after.startswith("["):
-            if "=" in text or "++" in text or "--" in text:
+        if after == "[":
+            if any(token in ASSIGNMENTS or token in STEPS for token in tokens):
                 assigned[name] = True
-        elif replaces or after.startswith(_UPDATES) or "".join(tokens[max(index - 2, 0) : index]) in ("++", "--"):
+        elif after in ASSIGNMENTS or after in STEPS or before in STEPS:
             assigned.setdefault(name, False)
-        if not replaces and name not in seen and len(seen) < 50:
+        if after != "=" and name not in seen and len(seen) < MAX_INDIRECTION:
             for word in _words_of(walker, name):
-                negative |= evaluate(walker, word, (*seen, name))
+                inner_negative, inner_fails = _evaluate(walker, word, (*seen, name))
+                negative, fails = negative or inner_negative, fails or inner_fails
+        fails |= after != "=" and name in seen
+    start = walker.state
     for name, subscripted in assigned.items():
-        before = walker.state.values(name)
         result = Value((Word((Gap(NUMBER, "$" + name, negated=negative),)),))
         variables.assign(walker, name, (result,), subscripted=subscripted)
-        if conditional:
-            walker.state = walker.state.with_variable(name, union(before, walker.state.values(name)))
-    return negative
+    if seen or any(mark in tokens for mark in ("&&", "||", "?")):
+        walker.state = start.join(walker.state, walker.budget)
+    return negative, fails
 
 
 def _words_of(walker: Walker, name: str) -> list[Word]:

@@ -14,15 +14,19 @@ if TYPE_CHECKING:
     from guardsh.reader.walker import Walker
 
 _WHITE = " \t\n"
+_READ_OPTIONS = frozenset(("-a", "-d", "-e", "-i", "-n", "-N", "-p", "-r", "-s"))
 
 
 def read_read(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
+    before = walker.state
     options, names = split_options(words, "adinNptu")
     streams = _streams(walker, options)
     origins = [part for stream in streams for part in stream.feeders]
     whole_lines = not any(option in options for option in ("-n", "-N", "-t", "-a"))
     lines = _lines(streams, options, raw="-r" in options) if whole_lines else None
+    for stream in streams:
+        stream.partly_read = not all(text.many for text in stream.texts)
     if lines is None or "-d" in options:
         for stream in streams:
             # What is left to read may begin in the middle of a line.
@@ -32,9 +36,8 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
     if "-a" in options:
         variables.assign_named(walker, options["-a"], (Value((any_words("$" + options["-a"].shown(), origins),), "a"),))
     elif not names:
-        variables.assign(
-            walker, "REPLY", tuple(Value((line,)) for line in lines or [unknown("$REPLY", origins)]), voids=False
-        )
+        replies = [*lines, EMPTY] if lines else [unknown("$REPLY", origins)]
+        variables.assign(walker, "REPLY", tuple(Value((reply,)) for reply in replies), voids=False)
     succeeded = failed = walker.state
     for index, name in enumerate(names):
         label = "$" + name.shown()
@@ -47,7 +50,9 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
         failed, walker.state = walker.state, succeeded
         variables.assign_named(walker, name, tuple(Value((value,)) for value in values))
         succeeded = walker.state
-    walker.state, walker.failed = succeeded, failed
+    # Where the descriptor is closed or an option is wrong, it assigns nothing.
+    unassigned = "-u" in options or not options.keys() <= _READ_OPTIONS
+    walker.state, walker.failed = succeeded, failed.join(before, walker.budget) if unassigned else failed
 
 
 def _streams(walker: Walker, options: dict[str, Word]) -> tuple[Stream, ...]:

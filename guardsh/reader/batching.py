@@ -32,9 +32,12 @@ def read_batches(site: Site, part: Part, arguments: Arguments, source: Source, s
         texts += [unknown("…")] * bool(part.reads and part.inputs)
         start = children.without_input(start)
     walker.loops += 1
-    for text in texts:
+    # Lines of several shapes, as `find` prints them, end up in the same command.
+    together = arguments.program.name == "xargs" and all(text.many and not text.splits for text in texts)
+    for text in texts[:1] if together else texts:
+        walker.budget.spend(len(text.shown()) // 2)
         if arguments.program.name == "xargs":
-            for words in _xargs_commands(arguments, text):
+            for words in _xargs_commands(arguments, texts if together else [text]):
                 children.run_words(site, source, start, words)
         else:
             for code in _parallel_commands(arguments, text):
@@ -44,12 +47,12 @@ def read_batches(site: Site, part: Part, arguments: Arguments, source: Source, s
         site.add_redirections()
 
 
-def _xargs_commands(arguments: Arguments, text: Word) -> list[tuple[Word, ...]]:
+def _xargs_commands(arguments: Arguments, texts: list[Word]) -> list[tuple[Word, ...]]:
     command = tuple(arguments.operands) or (known("echo"),)
     marks = arguments.values("-I", "-i", "-J") or [known("{}")] * arguments.has("-i")
     delimiters = [known("\0")] if arguments.has("-0") else arguments.values("-d")
     delimiter = (delimiters[-1].text or "?").replace("\\n", "\n").replace("\\0", "\0") if delimiters else ""
-    items = _items(text, delimiter or ("\n" if marks else ""), quotes=not delimiter)
+    items = [item for text in texts for item in _items(text, delimiter or "\n" * bool(marks), quotes=not delimiter)]
     if marks:
         return [tuple(filled(word, marks[-1].shown(), item.single()) for word in command) for item in _few(items)] or [
             command

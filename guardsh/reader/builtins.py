@@ -16,7 +16,7 @@ def _each(names: str, module: str, function: str = "") -> dict[str, tuple[str, s
 
 # For each builtin, the module in this package and the function there that reads it.
 _READERS = {
-    **_each("cd pushd popd", "directories"),
+    **_each("cd pushd popd dirs", "directories"),
     **_each("declare typeset local export readonly", "declarations", "read_declaration"),
     **_each("unset let", "declarations"),
     **_each("read mapfile getopts wait printf", "assigning"),

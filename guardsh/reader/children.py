@@ -46,6 +46,7 @@ def run_shell(walker: Walker, source: Source, start: State, read: Callable[[], o
 
         defined = len(walker.functions)
         walker.process.calls.clear()
+        walker.process.first_activation = len(walker.active)
         read_startup(walker)
         read()
         if len(walker.functions) > defined:
@@ -65,7 +66,7 @@ def new_shell(state: State, arguments: tuple[Word, ...]) -> State:
         elif name.isidentifier() and name not in ("IFS", "PWD"):
             passed = tuple(
                 Value(value.words[:1], "x")
-                if "x" in value.attributes and "a" not in value.attributes
+                if "x" in value.attributes and "a" not in value.attributes.lower()
                 else unknown_value(name)
                 for value in values
             )

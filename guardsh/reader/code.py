@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader.expansion import with_holes
-from guardsh.values import ANY, Word, join_words
+from guardsh.values import ANY, GLOB_KINDS, Word, join_words, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,8 +41,14 @@ def read_code(walker: Walker, part: Part, code: Word) -> None:
 def read_eval(site: Site, words: tuple[Word, ...]) -> None:
     part = site.new_part(words)
     operands = words[2:] if words[1:] and words[1].text == "--" else words[1:]
-    read_code(site.walker, part, join_words(operands, " "))
+    read_code(site.walker, part, join_words(map(_as_code, operands), " "))
     finish_wrapper(site, part)
+
+
+def _as_code(word: Word) -> Word:
+    """The names that a glob makes become words again, just as those of the glob itself do."""
+    is_glob = word.many and not word.unknown and all(gap.kind in GLOB_KINDS or gap.label == "**" for gap in word.gaps)
+    return known(word.shown()) if is_glob else word
 
 
 def finish_wrapper(site: Site, part: Part) -> None:

@@ -7,10 +7,10 @@ from guardsh.reader import arithmetic, functions, redirections, variables
 from guardsh.reader.conditions import prune_by_test
 from guardsh.reader.expansion import Expansion
 from guardsh.reader.paths import SOMEWHERE
-from guardsh.reader.state import Value, differing, enclosing, merged_word, union, unknown_value
-from guardsh.reader.walker import Jumps
+from guardsh.reader.process import Jumps
+from guardsh.reader.state import Value, differing, enclosing, merged_word, or_unknown, union
 from guardsh.syntax import tree
-from guardsh.values import EMPTY, STAR, Gap, known, unknown
+from guardsh.values import EMPTY, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,13 +25,11 @@ EXACT_ROUNDS = 3  # after these, what still changes in a loop becomes unknown
 UNROLLING_STEPS = 100_000  # a `for` goes item by item only while the budget has more than these left
 MAX_UNROLLED = 200
 
-_EVERYTHING = (Gap(STAR, "*"),)
 _NUMERIC_TESTS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 
 def _begin(walker: Walker, node: tree.Command) -> Expansion:
-    walker.budget.spend(10)
-    walker.span = walker.source.span or (node.start, node.end)
+    walker.begin(node)
     return Expansion(walker)
 
 
@@ -60,15 +58,16 @@ def _if(walker: Walker, node: tree.If) -> None:
 def _case(walker: Walker, node: tree.Case) -> None:
     expansion = _begin(walker, node)
     subjects = expansion.texts(node.subject)
+    before = walker.state
     globs = [[glob for pattern in patterns for glob in expansion.globs(pattern)] for patterns, _, _ in node.items]
-    start = walker.state
+    start = walker.state.join(before, walker.budget)  # the patterns after one that matches are not expanded
     falling = None
     ends = []
     walker.branches += 1
-    for patterns, (_, body, ending) in zip(globs, node.items, strict=True):
+    for patterns, (written, body, ending) in zip(globs, node.items, strict=True):
         matches = _known_match(walker, subjects, patterns) if walker.source.lenient else None
         entry = start.unreachable() if matches is False else start
-        if ending == ";;" and (matches or any(glob.pieces == _EVERYTHING for glob in patterns)):
+        if ending == ";;" and (matches or any(map(_is_star, written))):
             start = start.unreachable()
         walker.settle(entry.join(falling, walker.budget) if falling else entry)
         walker.run(body)
@@ -78,6 +77,10 @@ def _case(walker: Walker, node: tree.Case) -> None:
             start = start.join(ends[-1], walker.budget)
     walker.branches -= 1
     walker.settle(walker.join([*ends, start]))
+
+
+def _is_star(pattern: tree.Word) -> bool:
+    return all(isinstance(piece, tree.Text) and (piece.text, piece.quoted) == ("*", False) for piece in pattern.pieces)
 
 
 def _known_match(walker: Walker, subjects: list[Word], globs: list[Word]) -> bool | None:
@@ -136,8 +139,8 @@ def _widened(walker: Walker, start: State, merged: State, given_up: set[str]) ->
     state.variables, state.files = dict(merged.variables), dict(merged.files)
     for name in differing(start.variables, merged.variables, walker.budget):
         values = merged.values(name)
-        widest = union(values[:8], (unknown_value(name, values[-1].attributes),))
-        state.variables[name] = start.values(name) if name in given_up else widest
+        settled = union(start.values(name), or_unknown(name, values, kept=0))
+        state.variables[name] = settled if name in given_up else or_unknown(name, values)
         given_up.add(name)
     for path in differing(start.files, merged.files, walker.budget):
         state.files[path] = start.files[path] if ">" + path in given_up else (*merged.files[path], unknown("…"))
@@ -178,7 +181,7 @@ def _arithmetic_for(walker: Walker, node: tree.ArithmeticFor) -> None:
     jumps = Jumps()
 
     def body() -> None:
-        arithmetic.evaluate_syntax(_begin(walker, node), node.expressions)
+        arithmetic.evaluate_syntax(_begin(walker, node), node.expressions, aborts=False)
         jumps.out.append(walker.state)
         walker.settle(walker.state)
         walker.run(node.body)
@@ -218,20 +221,29 @@ def _each_item(walker: Walker, node: tree.For, items: tuple[Word, ...], jumps: J
         if item.many:
             _any_rounds(walker, node, [item.single()], jumps)
         else:
-            variables.assign(walker, node.name, (Value((item,)),))
+            _assign_item(walker, node.name, [item])
             walker.settle(_round(walker, lambda: walker.run(node.body), jumps))
+
+
+def _assign_item(walker: Walker, name: str, items: list[Word]) -> None:
+    before = walker.state
+    variables.assign(walker, name, tuple(Value((item.single(),)) for item in items))
+    if any("n" in value.attributes for value in before.values(name)):
+        # The loop points a reference at each item in turn.
+        pointed = before.with_variable(name, tuple(Value((item.single(),), "n") for item in items))
+        walker.state = pointed if len(before.values(name)) == 1 else pointed.join(walker.state, walker.budget)
 
 
 def _any_rounds(walker: Walker, node: tree.For, items: list[Word], jumps: Jumps) -> None:
     def body() -> None:
-        variables.assign(walker, node.name, tuple(Value((item.single(),)) for item in items))
+        _assign_item(walker, node.name, items)
         walker.run(node.body)
 
     walker.settle(repeat(walker, body, jumps))
 
 
 def _arithmetic_command(walker: Walker, node: tree.ArithmeticCommand) -> None:
-    arithmetic.evaluate_syntax(_begin(walker, node), node.expression)
+    arithmetic.evaluate_syntax(_begin(walker, node), node.expression, aborts=False)
     walker.settle(walker.state)
 
 
@@ -241,7 +253,7 @@ def _conditional(walker: Walker, node: tree.Conditional) -> None:
     for operator, words in node.tests:
         for text in [text for word in words for text in expansion.texts(word)]:
             if operator in _NUMERIC_TESTS:
-                arithmetic.evaluate(walker, text)
+                arithmetic.evaluate(walker, text, aborts=False)
             elif operator == "-v":
                 variables.evaluate_subscript(walker, text)
     walker.settle(walker.state.join(before, walker.budget))  # `&&` and `||` may skip a test

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader import variables
 from guardsh.reader.builtins import split_options
 from guardsh.reader.expansion import Assigned, expand_again
-from guardsh.reader.state import NOT_SAVED, Value, marked_function, union, unknown_value
+from guardsh.reader.state import NOT_SAVED, Value, marked_function, or_unknown, union, unknown_value
 from guardsh.values import joined, known
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from guardsh.values import Word
 
 _ATTRIBUTES = "aAilucnrx"
+_CASES = "luc"  # each turns the others off
 
 
 def read_declaration(site: Site, words: tuple[Word, ...]) -> None:
@@ -25,7 +26,9 @@ def read_declaration(site: Site, words: tuple[Word, ...]) -> None:
     if builtin == "export":
         added, removed = (added.replace("n", ""), "x") if "n" in added else (added + "x", "")
     added += "r" * (builtin == "readonly")
-    in_function = any(not isinstance(one.code, str) for one in walker.active)
+    if any(letter in added for letter in _CASES):
+        removed += "".join(letter for letter in _CASES if letter not in added)
+    in_function = bool(variables.call_depth(walker))
     local = in_function and builtin in ("local", "declare", "typeset") and "-g" not in options
     if "-f" in options or "-F" in options:
         for word, letter in ((word, letter) for word in operands for letter in added):
@@ -48,13 +51,15 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
         variables.forget_all(walker)
         variables.note_exported(walker, word.shown())
         return
+    if local and (name.isidentifier() or name == "-"):
+        variables.make_local(walker, name)
     if not name.isidentifier():
         return
-    if local:
-        variables.make_local(walker, name)
     before = walker.state
     if "n" in added and value is not None:
-        walker.state = before.with_variable(name, (Value((value,), "n"),))
+        # An array or a read-only variable cannot become a reference.
+        kept = [old for old in before.values(name) if set(old.attributes) & set("aAr")]
+        walker.state = before.with_variable(name, (Value((value,), "n"), *kept))
         return
     # Read-only takes hold after the assignment.
     _change_attributes(walker, name, added.replace("r", ""), removed)
@@ -63,7 +68,7 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
     elif value is not None:
         is_array = any("a" in old.attributes.lower() for old in walker.state.values(name))
         if is_array and value.pieces and value.prefix[:1] in ("(", ""):
-            expand_again(walker, value)  # bash reads a quoted `(…)` as an array here
+            expand_again(walker, value, as_words=True)  # bash reads a quoted `(…)` as an array here
             variables.forget(walker, name)
         else:
             variables.assign(walker, name, (Value((value,)),), append=append, subscripted=subscript is not None)
@@ -75,12 +80,22 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
         _also_hidden_ones(walker, name, before.values(name))
 
 
-def _change_attributes(walker: Walker, name: str, added: str, removed: str) -> None:
+def _change_attributes(walker: Walker, name: str, added: str, removed: str, hops: int = 0) -> None:
     values = walker.state.values(name)
+    references = [value.words[0] for value in values if "n" in value.attributes and value.words]
+    if references and "n" not in added + removed and hops < 8:
+        before = walker.state
+        for target in filter(None, (variables.split_subscript(word)[0] for word in references)):
+            _change_attributes(walker, target, added, removed, hops + 1)
+        if len(values) == 1:
+            return
+        walker.state = walker.state.join(before, walker.budget)
     if "a" in added.lower() and name not in walker.state.variables and name not in walker.state.inherited:
         values = (Value(()),)
     if added or removed:
         changed = tuple(variables.with_attributes(value, added, removed) for value in values)
+        # Bash takes neither the attribute of an array nor that of a read-only variable away, and then changes none.
+        changed += tuple(value for value in values if set(value.attributes) & set("r" + removed) & set("aAr"))
         walker.state = walker.state.with_variable(name, changed)
 
 
@@ -89,7 +104,9 @@ def _also_hidden_ones(walker: Walker, name: str, visible_before: tuple[Value, ..
     assigned = walker.state.values(name)
     for key, saved in walker.state.variables.items():
         if key.endswith(" " + name) and saved != (NOT_SAVED,):
-            walker.state = walker.state.with_variable(key, union(saved, (*assigned, unknown_value(name))))
+            hidden = tuple(value for value in saved if value != NOT_SAVED)
+            changed = tuple(Value(new.words, old.attributes) for old in hidden for new in assigned)
+            walker.state = walker.state.with_variable(key, union(saved, or_unknown(name, assigned + changed)))
             walker.state = walker.state.with_variable(name, union(assigned, visible_before))
 
 
@@ -132,5 +149,5 @@ def read_let(site: Site, words: tuple[Word, ...]) -> None:
     from guardsh.reader.arithmetic import evaluate
 
     for word in words[1:]:
-        evaluate(site.walker, known(word.shown()) if word.many and not word.unknown else word)
+        evaluate(site.walker, known(word.shown()) if word.many and not word.unknown else word, aborts=False)
     site.walker.failed = site.walker.state

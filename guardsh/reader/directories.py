@@ -27,7 +27,12 @@ def read_cd(site: Site, words: tuple[Word, ...]) -> None:
     physical = (
         any("P" in word.prefix for word in words[1:] if word.text in _OPTIONS) or "physical" in walker.state.options
     )
-    _change(walker, walker.state, targets, physical)
+    before = walker.state
+    if operands and operands[0].many and not operands[0].splits and "nullglob" in before.options:
+        targets = targets + _texts(before, "HOME")
+    _change(walker, before, targets, physical)
+    if operands[1:]:
+        walker.failed = before
 
 
 def read_pushd(site: Site, words: tuple[Word, ...]) -> None:
@@ -59,11 +64,17 @@ def read_popd(site: Site, words: tuple[Word, ...]) -> None:
     walker.settle(walker.join(ends))
 
 
+def read_dirs(site: Site, words: tuple[Word, ...]) -> None:
+    walker = site.walker
+    if _STACK in walker.state.variables and any(word.text is None or "c" in word.text for word in words[1:]):
+        walker.settle(walker.state.with_variable(_STACK, union(walker.state.variables[_STACK], (Value(()),))))
+
+
 def _lose_track(walker: Walker) -> None:
     from guardsh.reader.state import unknown_value
 
     state = walker.state.with_variable(_STACK, (unknown_value("DIRSTACK"),))
-    walker.settle(_moved(state, (*state.cwds, SOMEWHERE)))
+    walker.settle(_moved(state, (*state.cwds, SOMEWHERE)).join(state, walker.budget))
 
 
 def _texts(state: State, name: str) -> list[Word]:

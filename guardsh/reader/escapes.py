@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.reader.expansion import expand_again
-from guardsh.values import ANY, Word, joined
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from guardsh.reader.walker import Walker
+from guardsh.values import Word, joined
 
 _LETTERS = {"a": "\a", "b": "\b", "e": "\x1b", "E": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _HEX_DIGITS = {"x": 2, "u": 4, "U": 8}
@@ -44,12 +39,3 @@ def _unescaped(text: str, in_format: bool) -> str | None:
 
 def _leading(text: str, digits: str) -> str:
     return text[: len(text) - len(text.lstrip(digits))]
-
-
-def read_prompt(walker: Walker, word: Word) -> None:
-    """Reads the commands that expanding `word` as a prompt runs."""
-    if word.has(ANY):
-        walker.unreadable("it expands unknown text as a prompt, which may run commands", word.shown())
-    expand_again(walker, word)
-    if "\\" in word.shown():
-        expand_again(walker, unescaped(word, in_format=True) or word)  # `\044` is a `$` that counts

@@ -43,7 +43,8 @@ class Expansion:
         self.feeders: list[Part] = []
         # Each `>(…)`, to be read once it is known what feeds it.
         self.readers: list[tuple[tree.Command, Capture]] | None = [] if defers else None
-        self.results: dict[int, tuple[Word, ...]] = {}
+        # Of each substitution, with the variables that it was read with: an expansion before it may assign.
+        self.results: dict[int, tuple[object, tuple[Word, ...]]] = {}
         self._picks: tuple[int, ...] = ()
         self._choices: list[int] = []
         self._chosen: dict[object, int] = {}
@@ -100,6 +101,10 @@ class Expansion:
             self._choices.append(count)
         return self._chosen[key]
 
+    def fresh_key(self) -> object:
+        """A key for a choice that is tied to no other."""
+        return ("choice", len(self._choices))
+
     def one_of(self, words: Sequence[Word], key: object, label: str) -> Word:
         from guardsh.reader.state import merged_word
 
@@ -128,6 +133,8 @@ class Expansion:
             self.add(self._with_tildes(pieces, False), BARE, segments)
             separators = self.separators() if any(mode == EXPANDED for _, mode in segments) else _DEFAULT_IFS
             fields += split_fields(segments, separators, walker.state, walker.budget)
+        if "failglob" in walker.state.options and any(field.many for field in fields):
+            walker.may_abort()
         return fields
 
     def separators(self) -> str | None:
@@ -152,7 +159,7 @@ class Expansion:
         fields = [field for _, word in items for field in self.fields(word)]
         keys = [self.text(key) for key, _ in items if key]
         for key in keys:
-            evaluate(self.walker, key)
+            evaluate(self.walker, expand_again(self.walker, key))
         return (Word(unknown("(…)").pieces, splits=True),) if keys else tuple(fields)
 
     def _declared(self, assignment: tree.Assignment) -> Word:
@@ -231,11 +238,13 @@ def with_holes(walker: Walker, word: Word) -> str:
     )
 
 
-def expand_again(walker: Walker, word: Word) -> Word:
-    """Reads text that bash expands a second time, and gives what it becomes."""
+def expand_again(walker: Walker, word: Word, *, as_words: bool = False) -> Word:
+    """Reads text that bash expands a second time, as if in double quotes or `as_words`, and gives what it becomes."""
     from guardsh.syntax.errors import ParseError
     from guardsh.syntax.parser import parse_expansions
 
+    if as_words and any(mark in word.shown() for mark in ("<(", ">(")):
+        walker.unreadable("bash expands this text again, and it holds a process substitution", word.shown())
     if not any(isinstance(piece, str) and ("$" in piece or "`" in piece) for piece in word.pieces):
         return word
     text = with_holes(walker, word)

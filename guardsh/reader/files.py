@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader.paths import file_keys, resolve
-from guardsh.reader.state import union
+from guardsh.reader.state import differing, union
 from guardsh.reader.streams import INHERITED, output_of
 from guardsh.values import NUMBER, Word, joined, known
 
@@ -47,25 +47,38 @@ def contents(walker: Walker, word: Word) -> list[Word | str]:
 
         globs = [resolve(word, cwd).word() for cwd in state.cwds]
         keys += [key for key in state.files if any(may_equal(glob, known(key), walker.budget) for glob in globs)]
-    return [text for key in keys for text in state.files.get(key, (key,))]
+    unfinished = [capture for names, capture in walker.open_files if capture.parts and not set(names).isdisjoint(keys)]
+    found = [text for key in keys for text in state.files.get(key, (key,)) + walker.late_files.get(key, ())]
+    return found + [text for capture in unfinished for text in capture.texts()]
+
+
+def note_late_writes(walker: Walker, before: State) -> None:
+    """A background job has been read since `before`. No later write is sure to replace what it wrote."""
+    for key in differing(before.files, walker.state.files, walker.budget):
+        walker.late_files[key] = union(walker.late_files.get(key, ()), walker.state.files[key])
 
 
 def contents_of_stream(walker: Walker, stream: Stream) -> list[Word | str]:
     if stream.file is not None and not stream.writes:
         return contents(walker, stream.file)
-    return list(stream.texts) or [output_of(stream.feeders)]
+    return list(stream.unread()) or [output_of(stream.feeders)]
 
 
 def written(walker: Walker, state: State, word: Word, texts: tuple[Word | str, ...], *, appends: bool = False) -> State:
     """The state once the file holds one of `texts`, or has one added to it."""
-    keys = file_keys(word, state.cwds, walker.source.elsewhere)
+    return written_at(walker, state, file_keys(word, state.cwds, walker.source.elsewhere), texts, appends=appends)
+
+
+def written_at(
+    walker: Walker, state: State, keys: list[str], texts: tuple[Word | str, ...], *, appends: bool, certain: bool = True
+) -> State:
     walker.budget.spend(10 + len(state.files) // 32)
     state = state.copy()
     state.files = dict(state.files)
     for key in keys:
         before = state.files.get(key, (key,))
         after = tuple(new for old in before for text in texts for new in _appended(old, text)) if appends else texts
-        after = union(before if len(keys) > 1 else after[:1], after)
+        after = union(after[:1] if certain and len(keys) == 1 else before, after)
         walker.budget.spend(
             sum(len(text.prefix) // 2048 + len(text.pieces) for text in after if isinstance(text, Word))
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader import simple
+from guardsh.reader.process import Unwinding
 from guardsh.reader.streams import Stream, output_of
 from guardsh.syntax import tree
 
@@ -25,16 +26,16 @@ def next_command(walker: Walker) -> None:
 def in_subshell(walker: Walker, start: State, read: Callable[[], object]) -> None:
     """Reads in a process of its own, which begins in `start`. Only the files that it writes outlast it."""
     outer_state, outer_process, jumps = walker.state, walker.process, walker.jumps
-    process = walker.process = type(outer_process)()
-    process.calls = [type(process.exits)() for _ in outer_process.calls[-1:]]
+    keeps_traps = bool(outer_process.traps) and not start.options.isdisjoint(("errtrace", "functrace", "extdebug"))
+    process = walker.process = outer_process.subshell(keeps_traps)
     walker.settle(start)
     try:
         read()
-        end = walker.join([walker.either(), *process.exits.out, *(s for call in process.calls for s in call.out)])
+        end = walker.join([walker.either(), *process.ends()])
         if process.traps:
             from guardsh.reader.traps import read_traps
 
-            read_traps(walker, end)
+            end = read_traps(walker, end)
     finally:
         walker.process, walker.jumps = outer_process, jumps
     walker.settle(outer_state.with_files_of(end))
@@ -88,8 +89,10 @@ def _piped(walker: Walker, commands: list[tree.Command]) -> None:
     if "lastpipe" in walker.state.options:
         before = walker.state
         walker.settle(before.with_streams(streams))
+        unwinding, own_input = Unwinding(walker.process), {0: before.streams(0)}
         walker.run(commands[-1])
-        walker.settle(before.join(walker.either().with_streams({0: before.streams(0)}), walker.budget))
+        unwinding.apply(lambda state: state.with_streams(own_input))
+        walker.settle(before.join(walker.either().with_streams(own_input), walker.budget))
     else:
         _subshell_with(walker, streams, commands[-1])
     walker.forks -= 1
@@ -108,9 +111,14 @@ def _background(walker: Walker, node: tree.Background) -> None:
     # Its output and its files may come at any later time, or not before the command ends.
     before = walker.state
     walker.forks += 1
-    walker.jumps += 1
+    walker.loops += 1
     _subshell_with(walker, {}, node.body)
+    walker.loops -= 1
     walker.forks -= 1
+    if walker.state.files is not before.files:
+        from guardsh.reader.files import note_late_writes
+
+        note_late_writes(walker, before)
     walker.settle(walker.state.join(before, walker.budget))
 
 
@@ -121,7 +129,9 @@ def _coprocess(walker: Walker, node: tree.Coprocess) -> None:
     walker.forks += 1
     _subshell_with(walker, {0: (unseen,), **walker.output_to(walker.capture())}, node.body)
     walker.forks -= 1
-    forget(walker, node.name, voids=False)
+    for name in (node.name, node.name + "_PID"):
+        forget(walker, name, voids=False)
+    walker.failed = walker.state
 
 
 def _compound(walker: Walker, node: tree.Command) -> None:

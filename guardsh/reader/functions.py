@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from guardsh.reader import variables
 from guardsh.reader.flow import in_subshell
+from guardsh.reader.process import Jumps
 from guardsh.reader.state import NOT_SAVED, Function, Value, marked_function, union
 from guardsh.reader.streams import INHERITED
-from guardsh.reader.walker import Jumps
 from guardsh.values import any_words
 
 TYPE_CHECKING = False
@@ -68,20 +68,28 @@ def _call_from(site: Site, function: Function, words: tuple[Word, ...]) -> None:
 
 def call(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> None:
     function.called = True
+    first = next((one for one in walker.active if one.code is function), None)
     depth = walker.activate(function, arguments)
-    if depth >= EXACT_DEPTH:
+    if depth < EXACT_DEPTH:
+        _read_body(walker, function, arguments)
+    else:
+        from guardsh.reader.compounds import repeat
+
         variables.forget_all(walker)
-        arguments = _ANY_ARGUMENTS
-    if depth > EXACT_DEPTH:
-        walker.active.pop()
-        walker.settle(walker.state)
-        return
-    process, outer_arguments = walker.process, walker.state.values("@")
-    walker.settle(walker.state.with_variable("@", (Value(arguments, "a"),)))
+        walker.settle(walker.state if first and first.cwds == walker.state.cwds else walker.state.anywhere())
+        if depth == EXACT_DEPTH:
+            # Read as a loop, so that what one call leaves behind reaches the others.
+            walker.settle(repeat(walker, lambda: _read_body(walker, function, _ANY_ARGUMENTS), Jumps()))
+    walker.active.pop()
+
+
+def _read_body(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> None:
+    process, caller = walker.process, walker.state
+    walker.settle(caller.with_variable("@", (Value(arguments, "a"),)))
     source = function.source.copy()
     source.span = source.span and (walker.span if source.lenient else source.span)
     source.wrappers, source.elsewhere = walker.source.wrappers, walker.source.elsewhere
-    returns, outer_loops = Jumps(), process.loops
+    returns, outer_loops, aborts = Jumps(), process.loops, len(process.aborts)
     process.calls.append(returns)
     process.loops = []
     try:
@@ -90,19 +98,17 @@ def call(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> Non
     finally:
         process.loops = outer_loops
     process.calls.pop()
-    alike = walker.failed is walker.state
-    walker.state = _returned(walker, walker.join([walker.state, *returns.out]), outer_arguments)
-    walker.failed = (
-        walker.state if alike else _returned(walker, walker.join([walker.failed, *returns.out]), outer_arguments)
-    )
-    walker.active.pop()
+    process.aborts[aborts:] = [_returned(walker, state, caller) for state in process.aborts[aborts:]]
+    walker.change(lambda state: _returned(walker, walker.join([state, *returns.out]), caller))
 
 
-def _returned(walker: Walker, state: State, arguments: tuple[Value, ...]) -> State:
+def _returned(walker: Walker, state: State, caller: State) -> State:
     """The state with the caller's arguments, and the values that local variables hid."""
-    state = state.with_variable("@", arguments)
+    state = state.with_variable("@", caller.values("@"))
     start = variables.saved_name(walker, "")
     walker.budget.spend(10 + len(state.variables) // 4)
+    if start + "-" in state.variables:  # `local -` brings the caller's options back
+        state.options, state.sure_options = state.options | caller.options, state.sure_options & caller.sure_options
     for key in [key for key in state.variables if key.startswith(start)]:
         name, saved = key[len(start) :], state.variables.pop(key)
         hidden = tuple(value for value in saved if value != NOT_SAVED)

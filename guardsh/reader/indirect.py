@@ -74,7 +74,7 @@ def read_compgen(site: Site, words: tuple[Word, ...]) -> None:
     site.print_unknown(_own_part(site, words))
     options, _ = split_options(words, "oAGWFCXPS")
     if "-W" in options:
-        expand_again(walker, options["-W"])
+        expand_again(walker, options["-W"], as_words=True)
     for option in ("-C", "-F"):
         if option in options:
             read_callback(site, options[option])
@@ -85,7 +85,7 @@ def read_callback(site: Site, code: Word) -> None:
     """Reads code that a builtin may run any number of times, with words of its own added."""
     from guardsh.reader.code import read_code
     from guardsh.reader.compounds import repeat
-    from guardsh.reader.walker import Jumps
+    from guardsh.reader.process import Jumps
 
     walker = site.walker
     line = joined((*code.pieces, " ", Gap(NUMBER, "…"), " '", Gap(NAME, "…", unknown=True), "'"))

@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 
 
 def read_exit(site: Site, words: tuple[Word, ...]) -> None:
-    _jump(site.walker, [site.walker.process.exits.out], words[0].text == "exit" and len(words) < 3)
+    if words[2:]:
+        site.walker.may_abort()
+    _jump(site.walker, [site.walker.process.exits], words[0].text == "exit" and len(words) < 3)
 
 
 def read_return(site: Site, words: tuple[Word, ...]) -> None:
     calls = site.walker.process.calls
+    if words[2:]:
+        site.walker.may_abort()
     _jump(site.walker, [call.out for call in calls[-1:]], bool(calls))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from guardsh.globs import is_exact, matched_lengths
 from guardsh.reader.arithmetic import constant, evaluate
-from guardsh.reader.escapes import read_prompt
 from guardsh.reader.fields import QUOTED, as_glob, as_text
 from guardsh.reader.paths import file_name
 from guardsh.values import ANY, Word, any_words, joined, known, unknown
@@ -40,6 +39,8 @@ def apply_operator(
         letter = as_text(operands[0]).text if operands else ""
         operator, operands = _TRANSFORMS.get(letter or "", "@"), []
         if letter == "P":
+            from guardsh.reader.prompts import read_prompt
+
             for word in words:
                 read_prompt(walker, word)
     glob = as_glob(operands[0]) if operands else known("")
@@ -107,6 +108,8 @@ def _slice(
     numbers = [constant(expansion, bound) for bound in bounds]
     for bound in bounds:
         evaluate(expansion.walker, bound)
+    if numbers[1:] and (numbers[1] is None or numbers[1] < 0):
+        expansion.walker.may_abort()
     if listing and node.name in ("@", "*"):
         words = [*expansion.variable("0").words, *words]
     if not words:

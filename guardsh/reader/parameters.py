@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from guardsh.reader.fields import Segment
     from guardsh.syntax import tree
 
+_MISSING = Word(())  # an element that is not set
 _TESTS = ("-", ":-", "=", ":=", "?", ":?", "+", ":+")
 
 
@@ -26,6 +27,8 @@ def add_parameter(expansion: Expansion, node: tree.Parameter, mode: int, segment
         name = ""
     # "@" or "*" for a list of words, "" for one word.
     listing = name if name in ("@", "*") else index.text if index and index.text in ("@", "*") else ""
+    if operator == "bad" or (node.prefix == "!" and operator != "*" and not name.isidentifier()):
+        expansion.walker.may_abort()
     if not name:
         words, listing = [any_words(label)], "@"
     elif listing:
@@ -82,8 +85,9 @@ def _element(expansion: Expansion, name: str, index: Word | None) -> list[Word]:
     if index is not None:
         from guardsh.reader.arithmetic import constant, evaluate
 
-        position = constant(expansion, index)
+        position = None
         if "A" not in value.attributes:
+            position = constant(expansion, index)
             evaluate(expansion.walker, index)
     words = value.words
     if position == 0 and words and "a" not in value.attributes and name != "@":
@@ -92,8 +96,10 @@ def _element(expansion: Expansion, name: str, index: Word | None) -> list[Word]:
         return [words[position]] if -len(words) <= position < len(words) else []
     choices = [word.single() for word in words]
     if not any(word.splits for word in words) and (position != 0 or not words):
-        choices.append(EMPTY)
-    return [expansion.one_of(choices, (name, position, index), "$" + name)]
+        choices.append(_MISSING)
+    # Two subscripts that are not known may differ, however alike they look.
+    word = expansion.one_of(choices, (name, position) if position is not None else expansion.fresh_key(), "$" + name)
+    return [] if word is _MISSING else [word]
 
 
 def _add_alternative(
@@ -111,6 +117,11 @@ def _add_alternative(
         words[0].many or all(isinstance(piece, Gap) and piece.kind == ANY for piece in words[0].pieces)
     ):
         missing = expansion.choose(id(node), 2) if words[0].pieces and test != "?" else missing
+    if test == "?" and (missing or not all(word.text for word in words)):
+        walker.process.exits.append(walker.state)
+        walker.jumps += 1
+    if test == "=" and missing != 0 and not name.isidentifier():
+        walker.may_abort()
     if missing is None:
         segments.append((unknown(f"${{{name}…}}", [*words[0].origins, *as_text(operand).origins]), mode))
         if test == "=":

@@ -70,7 +70,7 @@ def _read_all(walker: Walker, call: Call) -> bool:
         from guardsh.reader.functions import read_uncalled
 
         read_uncalled(walker, 0)
-    return valid
+    return valid and not walker.needed_extglob
 
 
 def _is_valid(command: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from guardsh import values
 from guardsh.reader import files
 from guardsh.reader.expansion import Expansion
+from guardsh.reader.paths import file_keys
+from guardsh.reader.process import Unwinding
 from guardsh.reader.streams import Stream, output_of
 from guardsh.values import Word, joined, known
 
@@ -12,9 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.reader.parts import Part
     from guardsh.reader.state import State
-    from guardsh.reader.streams import Capture
     from guardsh.reader.walker import Walker
     from guardsh.syntax import tree
+
+    Files = dict[str, tuple[Word | str, ...]]
 
 _FIRST_NAMED_DESCRIPTOR = 10
 
@@ -22,28 +25,35 @@ _FIRST_NAMED_DESCRIPTOR = 10
 class Opened:
     """Applies the redirections at once. `close` undoes them, and notes what was written to each file."""
 
-    __slots__ = ("walker", "writes", "reads", "_expansion", "_saved", "_written")
+    __slots__ = ("walker", "writes", "reads", "_before", "_may_fail", "_expansion", "_saved", "_written", "_unwinding")
 
     def __init__(self, walker: Walker, redirects: list[tree.Redirect]) -> None:
         self.walker = walker
         self.writes: tuple[Word, ...] = ()
         self.reads: tuple[Word, ...] = ()
+        self._before = walker.state
+        self._may_fail = False  # and then the command does not run
         self._expansion = Expansion(walker, defers=True)
         self._saved: dict[int, tuple[Stream, ...]] = {}
-        self._written: list[tuple[Word, Capture, bool]] = []
+        self._written: list[_Written] = []
+        self._unwinding = Unwinding(walker.process)
         for redirect in redirects:
             self._apply(redirect)
+        self._may_fail |= bool(self.reads or self.writes)
+        walker.branches += self._may_fail
+        for written in self._written:
+            written.capture.branches += 1
+        walker.open_files += tuple((written.keys, written.capture) for written in self._written)
 
     def _apply(self, redirect: tree.Redirect) -> None:
         walker, operator, descriptor = self.walker, redirect.operator, redirect.descriptor
         walker.budget.spend(20 + len(walker.state.descriptors) // 8)
         fed_before = len(self._expansion.feeders)
-        both = operator.startswith("&")
+        both, start = operator.startswith("&"), walker.state
         if operator.startswith("<<"):
             ending = "\n" if operator == "<<<" else ""
-            texts = [
-                text if text.many else joined((*text.pieces, ending)) for text in self._expansion.texts(redirect.target)
-            ]
+            bodies = self._expansion.texts(redirect.target, assignment=True)
+            texts = [text if text.many else joined((*text.pieces, ending)) for text in bodies]
             streams = [Stream(tuple(texts), tuple(self._expansion.feeders[fed_before:]))]
         else:
             targets = [word for words in self._expansion.lists([redirect.target]) for word in words]
@@ -52,6 +62,12 @@ class Opened:
                 copies = operator.endswith("&") and (target.text == "-" or (target.text or "").rstrip("-").isdecimal())
                 both |= operator == ">&" and descriptor is None and not copies
                 streams += self._copy(target) if copies else self._open(target, operator, len(targets) > 1)
+        if walker.state.variables is not start.variables:
+            # For a program, bash expands the target in another process, and what that assigns is lost.
+            unassigned = walker.state.copy()
+            unassigned.variables = start.variables
+            walker.state = walker.state.join(unassigned, walker.budget)
+        self._may_fail |= len(streams) != 1
         opened = tuple(streams) or (Stream(),)
         if isinstance(descriptor, str):
             self._name_descriptor(descriptor, opened)
@@ -63,12 +79,14 @@ class Opened:
 
     def _copy(self, target: Word) -> tuple[Stream, ...]:
         number = (target.text or "").rstrip("-")[:9]
+        self._may_fail |= number not in ("", "0", "1", "2")
         return self.walker.state.streams(int(number)) if number else (Stream((known(""),)),)
 
     def _open(self, target: Word, operator: str, uncertain: bool) -> tuple[Stream, ...]:
         walker = self.walker
         if target.text == "/dev/null":
             return (Stream((known(""),)),)
+        self._may_fail |= target.text is None
         if streams := files.streams_named(walker, target):
             return streams
         target = target.single() if target.splits else target
@@ -80,9 +98,8 @@ class Opened:
             texts = tuple(text for text in files.contents(walker, target) if isinstance(text, Word))
             return (Stream(texts, tuple(part for text in texts for part in text.origins), file=target),)
         self.writes += (target,)
-        capture = walker.capture()
-        self._written.append((target, capture, uncertain or operator.endswith(">>") or operator == "<>"))
-        return (Stream(file=target, writes=True, capture=capture),)
+        self._written.append(_Written(walker, target, operator, uncertain))
+        return (Stream(file=target, writes=True, capture=self._written[-1].capture),)
 
     def _name_descriptor(self, name: str, streams: tuple[Stream, ...]) -> None:
         from guardsh.reader.state import Value
@@ -99,21 +116,45 @@ class Opened:
     def keep(self, part: Part) -> None:
         """For `exec`: the redirections stay, and anything may be written through them later."""
         self._saved = {}
-        for _, capture, _ in self._written:
-            capture.add(part, (output_of((part,)),), optional=False, repeated=False)
+        for written in self._written:
+            written.capture.add(part, (output_of((part,)),), optional=False, repeated=False)
 
     def close(self) -> None:
         walker = self.walker
-        failed_alike = walker.failed is walker.state
-        walker.state = self._closed(walker.state)
-        walker.failed = walker.state if failed_alike else self._closed(walker.failed)
+        walker.branches -= self._may_fail
+        walker.open_files = walker.open_files[: len(walker.open_files) - len(self._written)]
+        self._unwinding.apply(self._closed)
+        walker.change(self._closed)
+        if self._may_fail and not walker.failed.is_same_shell(self._before):
+            walker.failed = walker.failed.join(self._before.with_files_of(walker.failed), walker.budget)
         for body, capture in self._expansion.readers or ():
             from guardsh.reader.substitutions import read_fed
 
             read_fed(walker, body, capture, walker.parts[-1:])
 
     def _closed(self, state: State) -> State:
-        state = state.with_streams(self._saved)
-        for target, capture, appends in self._written:
-            state = files.written(self.walker, state, target, capture.texts(), appends=appends)
-        return state
+        closed = state.with_streams(self._saved)
+        for written in self._written:
+            closed = written.noted_in(closed, self.walker, self._before.files, state.files)
+        return closed
+
+
+class _Written:
+    """A file that a redirection opens for writing."""
+
+    __slots__ = ("keys", "capture", "operator", "uncertain")
+
+    def __init__(self, walker: Walker, target: Word, operator: str, uncertain: bool) -> None:
+        self.keys = file_keys(target, walker.state.cwds, walker.source.elsewhere)
+        self.capture = walker.capture()
+        self.operator = operator
+        self.uncertain = uncertain or (operator in (">", "&>", ">&") and "noclobber" in walker.state.options)
+
+    def noted_in(self, state: State, walker: Walker, at_start: Files, at_end: Files) -> State:
+        texts = self.capture.texts()
+        # What is written over other text, or among what another descriptor writes, may come out as anything.
+        mixed = self.operator == "<>" or any(at_start.get(key) != at_end.get(key) for key in self.keys)
+        if mixed and self.capture.parts:
+            texts += (output_of(self.capture.parts),)
+        appends, certain = self.operator.endswith(">>"), not (self.uncertain or mixed)
+        return files.written_at(walker, state, self.keys, texts, appends=appends, certain=certain)

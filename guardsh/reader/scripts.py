@@ -39,8 +39,8 @@ def _on_search_path(walker: Walker, name: str) -> list[Word | str]:
 
 
 def read_sourced(walker: Walker, part: Part, path: Word, arguments: tuple[Word, ...]) -> None:
+    from guardsh.reader.process import Jumps
     from guardsh.reader.state import Value, union
-    from guardsh.reader.walker import Jumps
 
     outer = {name: walker.state.values(name) for name in ("@", "BASH_SOURCE")}
     state = walker.state.with_variable("BASH_SOURCE", (Value((path.single(),), "a"),))
@@ -71,6 +71,7 @@ def read_contents(walker: Walker, part: Part, contents: Sequence[Word | str], *,
         walker.settle(start)
         text = _disk_text(walker, version, MAX_SCRIPT_BYTES) if isinstance(version, str) else None
         if isinstance(version, str) and text is None:
+            ends += [start] * any(isinstance(other, Word) for other in versions)  # it may not have been written
             continue
         if not walker.activate("script " + (version if isinstance(version, str) else version.shown()), part.words[1:]):
             if isinstance(version, Word):

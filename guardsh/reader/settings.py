@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from guardsh.values import Word
 
 # What an option that is not known may turn on or off.
-_MATTERING = frozenset(("allexport", "keyword", "errexit", "noglob", "lastpipe", "dotglob", "nocasematch", "extglob"))
+_MATTERING = frozenset(
+    ("allexport", "keyword", "errexit", "noglob", "lastpipe", "dotglob", "nocasematch", "extglob", "noclobber")
+)
 
 
 def read_set(site: Site, words: tuple[Word, ...]) -> None:
@@ -58,12 +60,17 @@ def switch(walker: Walker, names: Iterable[str | None], on: bool) -> None:
         if on and name in ("allexport", "keyword", None):
             variables.note_exported(walker, f"set -o {name or '…'}")
         if on and name in ("xtrace", None):
-            variables.read_trace_prompt(walker)
+            from guardsh.reader.prompts import read_trace_prompt
+
+            read_trace_prompt(walker)
 
 
 def read_shift(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
     text = words[1].text if words[1:] else "1"
+    if words[2:]:
+        walker.may_abort()
+        text = None
     shifted = []
     for value in walker.state.values("@"):
         if text is None or not text.isdecimal():

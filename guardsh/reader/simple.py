@@ -13,13 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.reader.parts import Part
     from guardsh.reader.redirections import Opened
-    from guardsh.reader.state import State
     from guardsh.reader.walker import Walker
     from guardsh.syntax import tree
     from guardsh.values import Word
-
-# In a POSIX shell, an assignment before one of these outlasts it.
-_SPECIAL_BUILTINS = (":", ".", "eval", "exec", "export", "readonly", "set", "shift", "source", "times", "trap", "unset")
 
 
 class Site:
@@ -48,7 +44,7 @@ class Site:
         if state.descriptors:
             for stream in state.streams(0):
                 feeders += stream.feeders
-                part.inputs += stream.texts
+                part.inputs += stream.unread()
                 if stream.file and stream.file not in part.reads:
                     part.reads += (stream.file,)
             for stream in state.streams(1) + state.streams(2):
@@ -112,8 +108,7 @@ def _program_named(word: Word) -> str | None:
 
 
 def read_simple(walker: Walker, node: tree.Simple) -> None:
-    walker.span = walker.source.span or (node.start, node.end)
-    walker.budget.spend(10)
+    walker.begin(node)
     if walker.state.aliases and node.words:
         from guardsh.reader.aliases import read_aliased
 
@@ -121,12 +116,20 @@ def read_simple(walker: Walker, node: tree.Simple) -> None:
     else:
         _read_as_written(walker, node)
     process = walker.process
-    if process.traps and node.words:
-        state = walker.either()
-        process.trap_state = process.trap_state.join(state, walker.budget) if process.trap_state else state
-    if walker.failed is not walker.state and "errexit" in walker.failed.sure_options and not walker.conditions:
-        process.exits.out.append(walker.failed)
-        walker.failed = walker.failed.unreachable()
+    if process.traps and (process.volatile or (node.words and node.words[0].plain != "trap")):
+        from guardsh.reader.traps import note_progress
+
+        note_progress(walker)
+    if "errexit" in walker.failed.options and not walker.conditions:
+        _may_exit(walker)
+
+
+def _may_exit(walker: Walker) -> None:
+    exits, failed = walker.process.exits, walker.failed
+    if failed is not walker.state or (failed.files and (not exits or exits[-1].files is not failed.files)):
+        exits.append(failed)
+    if failed is not walker.state and "errexit" in failed.sure_options:
+        walker.failed = failed.unreachable()
 
 
 def _read_as_written(walker: Walker, node: tree.Simple) -> None:
@@ -139,9 +142,11 @@ def _read_as_written(walker: Walker, node: tree.Simple) -> None:
     if "keyword" in walker.state.options:
         lists += [tuple(word for word in words if not _looks_assigned(word)) for words in lists]
     if node.assignments and not node.words:
-        _assign(expansion, node, exports=False)
+        from guardsh.reader.variables import read_assignment
+
+        for assignment in node.assignments:
+            read_assignment(expansion, assignment)
     opened = None
-    before = walker.state
     if node.redirects:
         from guardsh.reader.redirections import Opened
 
@@ -153,10 +158,6 @@ def _read_as_written(walker: Walker, node: tree.Simple) -> None:
         _run_each(site, expansion, node, lists)
     if opened:
         opened.close()
-        if walker.state.variables is not before.variables or walker.state.cwds is not before.cwds:
-            # Where a file cannot be opened, the command does not run.
-            skipped = before.with_files_of(walker.failed) if opened.reads or opened.writes else walker.failed
-            walker.failed = walker.failed.join(skipped, walker.budget)
     for body, capture in expansion.readers or ():
         from guardsh.reader.substitutions import read_fed
 
@@ -204,44 +205,9 @@ def _run_each(site: Site, expansion: Expansion, node: tree.Simple, lists: list[t
 
 
 def _run(site: Site, expansion: Expansion, node: tree.Simple, words: tuple[Word, ...]) -> None:
-    walker = site.walker
-    if not (node.assignments and node.words):
+    if node.assignments and node.words:
+        from guardsh.reader.prefixes import run_with_assignments
+
+        run_with_assignments(site, expansion, node.assignments, words)
+    else:
         site.run(words)
-        return
-    before = walker.state
-    _assign(expansion, node, exports=bool(words))
-    during = walker.state
-    if words:
-        from guardsh.reader.code import read_command_variables
-
-        read_command_variables(site, [assignment.name for assignment in node.assignments])
-    site.run(words)
-    if words:
-        names = [assignment.name for assignment in node.assignments]
-        lasting = words[0].text in _SPECIAL_BUILTINS or words[0].text in ("declare", "typeset", "local")
-        alike = walker.failed is walker.state
-        walker.state = _restored(walker, walker.state, before, during, names, lasting)
-        walker.failed = walker.state if alike else _restored(walker, walker.failed, before, during, names, lasting)
-
-
-def _assign(expansion: Expansion, node: tree.Simple, *, exports: bool) -> None:
-    from guardsh.reader.variables import read_assignment
-
-    for assignment in node.assignments:
-        read_assignment(expansion, assignment, exports=exports)
-
-
-def _restored(walker: Walker, state: State, before: State, during: State, names: list[str], lasting: bool) -> State:
-    """The state without the assignments that held for one command only."""
-    restored = state.copy()
-    restored.variables = dict(state.variables)
-    walker.budget.spend(len(state.variables) // 32)
-    for name in names:
-        if state.variables.get(name) is not during.variables.get(name):
-            lasting = True
-        if name in before.variables:
-            restored.variables[name] = before.variables[name]
-        else:
-            restored.variables.pop(name, None)
-    restored.exported = before.exported + tuple(name for name in state.exported if name not in during.exported)
-    return restored.join(state, walker.budget) if lasting else restored

@@ -28,7 +28,7 @@ def read_startup(walker: Walker, *, outermost: bool = False) -> None:
             if value.words and "x" in value.attributes:
                 read_startup_file(walker, expand_again(walker, value.words[0]))
     if "xtrace" in state.options:
-        from guardsh.reader.variables import read_trace_prompt
+        from guardsh.reader.prompts import read_trace_prompt
 
         read_trace_prompt(walker)
     walker.failed = walker.state

@@ -105,6 +105,17 @@ class State:
         state.dead = True
         return state
 
+    def is_same_shell(self, other: State) -> bool:
+        """Whether nothing was changed between the two but descriptors and files."""
+        same_tables = self.variables is other.variables and self.functions is other.functions
+        return same_tables and self.options is other.options and self.cwds is other.cwds and self.dead == other.dead
+
+    def anywhere(self) -> State:
+        """This state after a change of directory that was not followed."""
+        state = self.copy()
+        state.cwds = fewer_folders(union(self.cwds, (SOMEWHERE,)))
+        return state
+
     def values(self, name: str) -> tuple[Value, ...]:
         if name in self.variables and name not in _NEVER_KNOWN:
             return self.variables[name] + ((Value((number("$" + name),)),) if name in _NUMBERS else ())
@@ -189,7 +200,17 @@ def _join(
 
 
 def _fewer_values(name: str, values: tuple[Value, ...]) -> tuple[Value, ...]:
-    return values if len(values) <= MAX_VALUES else (merged_value(name, values),)
+    if len(values) <= MAX_VALUES:
+        return values
+    kinds = dict.fromkeys(value.attributes for value in values)
+    merged = [merged_value(name, [value for value in values if value.attributes == kind]) for kind in kinds]
+    return tuple(NOT_SAVED if value.attributes == NOT_SAVED.attributes else value for value in merged)
+
+
+def or_unknown(name: str, values: tuple[Value, ...], kept: int = 8) -> tuple[Value, ...]:
+    """The first of the values, and an unknown one for each set of attributes among them."""
+    anything = [NOT_SAVED if value == NOT_SAVED else unknown_value(name, value.attributes) for value in values]
+    return union(values[:kept], tuple(anything))
 
 
 def merged_value(name: str, values: Sequence[Value]) -> Value:

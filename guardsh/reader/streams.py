@@ -15,7 +15,7 @@ class Stream:
     """An open descriptor. `texts` is each thing that reading it may give; a text that is `many` stands for lines of
     that shape. Where nothing is known, as of the caller's own input, there are none."""
 
-    __slots__ = ("texts", "feeders", "file", "writes", "capture")
+    __slots__ = ("texts", "feeders", "file", "writes", "capture", "partly_read")
 
     def __init__(
         self,
@@ -31,6 +31,11 @@ class Stream:
         self.file = file
         self.writes = writes
         self.capture = capture
+        self.partly_read = False
+
+    def unread(self) -> tuple[Word, ...]:
+        """What a program may still read of it."""
+        return (*self.texts, output_of(self.feeders)) if self.partly_read else self.texts
 
 
 INHERITED = Stream()

@@ -29,18 +29,25 @@ def substitute(
         return Word((Gap(NUMBER, "$((…))", negated=negative),))
     if isinstance(piece, tree.Unparsed):
         expansion.add(piece.before, 0, [])
-    if id(piece) not in expansion.results:
-        span = walker.span
-        if isinstance(piece, tree.CommandSubstitution):
-            texts = _output(expansion, piece.body, substitution=True).texts()
-            expansion.results[id(piece)] = tuple(dict.fromkeys(map(_without_last_newlines, texts)))
-        elif isinstance(piece, tree.ProcessSubstitution):
-            expansion.results[id(piece)] = (_process(expansion, piece),)
-        else:
-            walker.unreadable(f"text that bash expands here is not valid: {piece.message}")
-            expansion.results[id(piece)] = (unknown("…"),)
+    variables, words = expansion.results.get(id(piece), (None, ()))
+    if variables is not walker.state.variables and variables != walker.state.variables:
+        span, variables = walker.span, walker.state.variables
+        words = _results(expansion, piece)
+        expansion.results[id(piece)] = variables, words
         walker.span = span
-    return expansion.one_of(expansion.results[id(piece)], id(piece), "$(…)")
+    return expansion.one_of(words, (id(piece), words), "$(…)")
+
+
+def _results(
+    expansion: Expansion, piece: tree.CommandSubstitution | tree.ProcessSubstitution | tree.Unparsed
+) -> tuple[Word, ...]:
+    if isinstance(piece, tree.CommandSubstitution):
+        texts = _output(expansion, piece.body, substitution=True).texts()
+        return tuple(dict.fromkeys(map(_without_last_newlines, texts)))
+    if isinstance(piece, tree.ProcessSubstitution):
+        return (_process(expansion, piece),)
+    expansion.walker.unreadable(f"text that bash expands here is not valid: {piece.message}")
+    return (unknown("…"),)
 
 
 def _output(expansion: Expansion, body: tree.Command, *, substitution: bool) -> Capture:

@@ -49,8 +49,10 @@ def _folder(expansion: Expansion, user: str) -> Word | None:
     if user:
         if not user.replace("-", "").replace("_", "").replace(".", "").isalnum():
             return None
-        # An account that is not known here may exist where the command runs.
-        return known(walker.host.home_of(user) or "/home/" + user)
+        if home := walker.host.home_of(user):
+            return known(home)
+        # An account that is not known here may exist where the command runs. If not, the text stays.
+        return expansion.one_of([known("/home/" + user), known("~" + user)], "~" + user, "~" + user)
     if "HOME" in walker.state.variables or "HOME" in walker.state.inherited:
         words = expansion.variable("HOME").words
         if words:

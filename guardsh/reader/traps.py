@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from guardsh.reader.code import read_code
 from guardsh.reader.flow import in_subshell
-from guardsh.reader.paths import SOMEWHERE
-from guardsh.reader.state import differing
+from guardsh.reader.state import or_unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,31 +23,51 @@ def read_trap(site: Site, words: tuple[Word, ...]) -> None:
     trap = (operands[0].single(), site.parts[-1], walker.nested(""))
     if not any(trap[:2] == earlier[:2] for earlier in walker.process.traps):
         walker.process.traps.append(trap)
-    if any((signal.text or "").upper() not in ("EXIT", "0") for signal in operands[1:]):
+    signals = {(signal.text or "DEBUG").upper() for signal in operands[1:]} or {"DEBUG"}
+    walker.process.traps_each_command |= not signals.isdisjoint(("DEBUG", "ERR", "RETURN"))
+    if not signals <= {"EXIT", "0"}:
         _note_changes(walker, *trap)
+        walker.settle(_interrupted(walker, walker.state))
 
 
 def _note_changes(walker: Walker, code: Word, part: Part, source: Source) -> None:
     """After a trap that returns, the command goes on with whatever that changed."""
     start, ends = walker.state, []
     parts, called = len(walker.parts), [function for function in walker.functions.values() if function.called]
-    loops, walker.loops = walker.loops, 0  # so that these parts, which are dropped, stand in for no later ones
+    repeated, walker.repeated = walker.repeated, {}  # these parts are dropped, so they must stand in for no later ones
 
     def read() -> None:
+        walker.process.traps, walker.process.traps_each_command = [], False
         _run(walker, code, part, source)
         ends.append(walker.either())
 
     in_subshell(walker, start, read)
-    walker.loops = loops
+    walker.repeated = repeated
     del walker.parts[parts:]
     for function in walker.functions.values():
         function.called = function in called
     walker.settle(start)
     if not ends[0].dead:
-        walker.volatile.update(differing(start.variables, ends[0].variables, walker.budget))
-        joined = start.join(ends[0], walker.budget).copy()
-        joined.cwds = start.cwds if ends[0].cwds == start.cwds else (*start.cwds, SOMEWHERE)
-        walker.settle(joined)
+        assigned = {name for name, values in ends[0].variables.items() if values is not start.variables.get(name)}
+        walker.process.volatile |= assigned
+        walker.settle(start.join(ends[0], walker.budget))
+
+
+def _interrupted(walker: Walker, state: State) -> State:
+    """The state after the traps may have run."""
+    volatile = walker.process.volatile
+    walker.budget.spend(10 * len(volatile))
+    for name in volatile:
+        state = state.with_variable(name, or_unknown(name, state.values(name)))
+    return state.anywhere() if "OLDPWD" in volatile else state
+
+
+def note_progress(walker: Walker) -> None:
+    """A trap may run between any two commands."""
+    process = walker.process
+    walker.change(lambda state: _interrupted(walker, state))
+    state = walker.either()
+    process.trap_state = process.trap_state.join(state, walker.budget) if process.trap_state else state
 
 
 def _run(walker: Walker, code: Word, part: Part, source: Source) -> None:
@@ -57,10 +76,16 @@ def _run(walker: Walker, code: Word, part: Part, source: Source) -> None:
         read_code(walker, part, code)
 
 
-def read_traps(walker: Walker, end: State) -> None:
+def read_traps(walker: Walker, end: State) -> State:
+    """Gives the state in which the shell ends after them."""
     process = walker.process
     state = end.join(process.trap_state or end, walker.budget).copy()
     state.dead = False
+    process.traps_each_command = False
+    walker.loops += 1  # each may run any number of times
     for trap in process.traps:  # a trap may set another, which then joins the list
         walker.settle(state)
         _run(walker, *trap)
+        state = walker.join([state, walker.either(), *process.exits])
+    walker.loops -= 1
+    return state

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.reader.state import NOT_SAVED, UNSET, Value, merged_value, union, unknown_value
+from guardsh.reader.state import NOT_SAVED, UNSET, Value, merged_value, or_unknown, union, unknown_value
 from guardsh.values import NUMBER, Gap, Word, joined, known, unknown
 
 TYPE_CHECKING = False
@@ -13,9 +13,11 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 2 * 1024 * 1024  # a longer value is not kept
 MAX_ELEMENTS = 5000
+TEMPORARY = "before"  # starts the key of a value that an assignment before a command hides
 
 # These only change how output is printed, so they void no Allow.
 _HARMLESS = frozenset(("LANG", "TZ", "TERM", "NO_COLOR", "FORCE_COLOR", "CLICOLOR", "COLUMNS", "LINES", "CI"))
+_INTEGERS = ("RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS")  # bash evaluates what is assigned to these
 # Assigning to these makes a name run something else.
 _COMMAND_TABLES = ("BASH_CMDS", "BASH_ALIASES")
 
@@ -26,8 +28,6 @@ def voids_allow(name: str) -> bool:
 
 def value_of(expansion: Expansion, name: str, hops: int = 0) -> Value:
     walker = expansion.walker
-    if name in walker.volatile:
-        return unknown_value(name)
     values = walker.state.values(name)
     pick = 0 if len(values) == 1 else expansion.choose((name, values), len(values))
     value = merged_value(name, values) if pick is None else values[pick]
@@ -63,6 +63,8 @@ def read_assignment(expansion: Expansion, node: tree.Assignment, *, exports: boo
         from guardsh.reader.arithmetic import evaluate_syntax
 
         evaluate_syntax(expansion, node.index)
+        if isinstance(value, list) or not (node.index.plain or "").isdecimal():
+            walker.may_abort()  # the subscript may be out of range
     if isinstance(value, list):
         values = [Value(elements, "a") for elements in expansion.outcomes(lambda: expansion.elements(value))]
     else:
@@ -106,10 +108,12 @@ def assign(
             results.append(old)
         else:
             results += [_assigned(walker, name, old, new, append, subscripted) for new in values]
-            results += [old] * ("r" in old.attributes)
-    exports = exports or "allexport" in walker.state.options
-    if exports:
-        results = [with_attributes(value, "x", "") for value in results]
+            if "r" in old.attributes:
+                results.append(old)
+                walker.may_abort()
+    if exports or "allexport" in walker.state.options:
+        certain = exports or "allexport" in walker.state.sure_options
+        results = [with_attributes(value, "x", "") for value in results] + ([] if certain else results)
     walker.state = walker.state.with_variable(name, tuple(dict.fromkeys(results)))
     # The environment may already hold an upper-case name or a proxy setting, and would pass the new value on.
     if voids and (name.isupper() or name.endswith("_proxy") or any("x" in value.attributes for value in results)):
@@ -119,24 +123,20 @@ def assign(
     elif name == "BASH_ARGV0":
         walker.state = walker.state.with_variable("0", (unknown_value("0"),))
     elif name == "PS4" and "xtrace" in walker.state.options:
+        from guardsh.reader.prompts import read_trace_prompt
+
         read_trace_prompt(walker)
-
-
-def read_trace_prompt(walker: Walker) -> None:
-    from guardsh.reader.escapes import read_prompt
-
-    if "PS4" in walker.state.variables or "PS4" in walker.state.inherited:
-        for value in walker.state.values("PS4"):
-            for word in value.words[:1]:
-                read_prompt(walker, word)
 
 
 def _assigned(walker: Walker, name: str, old: Value, new: Value, append: bool, subscripted: bool) -> Value:
     attributes, words = old.attributes, new.words
-    if "i" in attributes:
+    if "i" in attributes or name in _INTEGERS:
         from guardsh.reader.arithmetic import evaluate
 
-        words = tuple(Word((Gap(NUMBER, "$" + name, negated=evaluate(walker, word)),), word.many) for word in words)
+        # What is appended to a number is added to it.
+        below_zero = append and bool(old.words) and evaluate(walker, old.words[0])
+        signs = [(evaluate(walker, word) or below_zero, word.many) for word in words]
+        words = tuple(Word((Gap(NUMBER, "$" + name, negated=negative),), many) for negative, many in signs)
         append = append and "a" in new.attributes
     elif any(letter in attributes for letter in "luc"):
         change = str.lower if "l" in attributes else str.upper if "u" in attributes else str.capitalize
@@ -191,14 +191,19 @@ def forget_all(walker: Walker) -> None:
     state = walker.state = walker.state.copy()
     walker.budget.spend(3 * len(state.variables))
     state.variables = {
-        name: union(values[:8], (unknown_value(name, values[0].attributes),)) if name.isidentifier() else values
-        for name, values in state.variables.items()
+        name: or_unknown(name, values) if name.isidentifier() else values for name, values in state.variables.items()
     }
+
+
+def call_depth(walker: Walker) -> int:
+    """Tells the present function call from its callers. It is 0 outside of functions."""
+    own = list(enumerate(walker.active, 1))[walker.process.first_activation :]
+    return max((depth for depth, one in own if not isinstance(one.code, str)), default=0)
 
 
 def saved_name(walker: Walker, name: str) -> str:
     """Where the state keeps the value that `local` put aside in the present call."""
-    return f"{len(walker.active)} {name}"
+    return f"{call_depth(walker)} {name}"
 
 
 def make_local(walker: Walker, name: str) -> None:
@@ -208,8 +213,11 @@ def make_local(walker: Walker, name: str) -> None:
         already = tuple(value for value in saved if value != NOT_SAVED)
         fresh = tuple(Value((), "x" * ("x" in value.attributes)) for value in current)
         inherits = bool(already) or "localvar_inherit" in state.options
+        # It keeps a value that was assigned for this call alone, and cannot hide a read-only one.
+        temporary = any(other.startswith(TEMPORARY) and other.endswith(" " + name) for other in state.variables)
+        kept = tuple(value for value in current if inherits or temporary or "r" in value.attributes)
         state = state.with_variable(key, union(already, current))
-        walker.state = state.with_variable(name, union(fresh[:1], current if inherits else ()))
+        walker.state = state.with_variable(name, union(fresh[:1], fresh + kept))
 
 
 def unset(walker: Walker, name: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guardsh.reader import flow
 from guardsh.reader.parts import Part
+from guardsh.reader.process import Process
 from guardsh.reader.streams import Capture, Stream
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import statements
@@ -48,39 +49,17 @@ class Source:
         return source
 
 
-class Jumps:
-    """The states in which `break`, `continue`, `return` or `exit` leave a stretch of code."""
-
-    __slots__ = ("out", "again")
-
-    def __init__(self) -> None:
-        self.out: list[State] = []
-        self.again: list[State] = []
-
-
 class Activation:
     """A function, script or alias that is being read, and how things stood when it began."""
 
-    __slots__ = ("code", "arguments", "forks", "choices")
+    __slots__ = ("code", "arguments", "cwds", "forks", "choices")
 
     def __init__(self, code: Function | str, arguments: tuple[Word, ...], walker: Walker) -> None:
         self.code = code
         self.arguments = arguments
+        self.cwds = walker.state.cwds
         self.forks = walker.forks
         self.choices = walker.branches + walker.loops
-
-
-class Process:
-    """One shell process: the command's own, a subshell, or a shell that it starts."""
-
-    __slots__ = ("exits", "loops", "calls", "traps", "trap_state")
-
-    def __init__(self) -> None:
-        self.exits = Jumps()
-        self.loops: list[Jumps] = []
-        self.calls: list[Jumps] = []
-        self.traps: list[tuple[Word, Part, Source]] = []
-        self.trap_state: State | None = None  # every state in which a trap may run
 
 
 class Walker:
@@ -99,10 +78,12 @@ class Walker:
         self.functions: dict[int, Function] = {}  # each definition met, by its node
         self.active: list[Activation] = []
         self.script_budget = Budget(SCRIPT_STEPS)
-        self.volatile: set[str] = set()  # variables that a trap or a recursive call may change at any time
+        self.open_files: tuple[tuple[list[str], Capture], ...] = ()  # being written, each with its keys
+        self.late_files: dict[str, tuple[Word | str, ...]] = {}  # what a background job may write at any time
         self.descriptors: dict[int, int] = {}  # of each process substitution, by its node
         self.fresh_names: dict[object, int] = {}  # a number for each `mktemp`
         self.holes: list[Gap] = []  # gaps in nested code, which stand in its text as single characters
+        self.needed_extglob = False  # valid only with an option that an earlier line set, so `bash -n` rejects it
         # How many of each are open.
         self.branches = 0
         self.conditions = 0
@@ -111,10 +92,30 @@ class Walker:
         self.nesting = 0
         self.jumps = 0  # how many were met so far
         self._trees: dict[str, list[Command]] = {}
-        self._repeated: dict[tuple[object, ...], Part] = {}
+        self.repeated: dict[tuple[object, ...], Part] = {}  # the parts met in loops
 
     def run(self, command: Command) -> None:
         flow.READERS[type(command)](self, command)
+
+    def begin(self, command: Command) -> None:
+        """Starts on a simple command or the head of a compound one, before which bash may trace it or run a trap."""
+        self.span = self.source.span or (command.start, command.end)
+        self.budget.spend(10)
+        if self.process.traps_each_command:
+            from guardsh.reader.traps import note_progress
+
+            self.failed = self.state
+            note_progress(self)
+        if "xtrace" in self.state.options:
+            from guardsh.reader.prompts import read_trace_prompt
+
+            read_trace_prompt(self, again=True)
+
+    def may_abort(self) -> None:
+        """Notes an error that may come here, on which bash drops the rest of the line and goes on with the next."""
+        if not self.source.lenient:
+            self.process.aborts.append(self.state)
+            self.jumps += 1
 
     def either(self) -> State:
         """The state after the last command, however it ended."""
@@ -129,6 +130,12 @@ class Walker:
     def settle(self, state: State) -> None:
         self.state = self.failed = state
 
+    def change(self, how: Callable[[State], State]) -> None:
+        """Changes the state however the last command ended."""
+        alike = self.failed is self.state
+        self.state = how(self.state)
+        self.failed = self.state if alike else how(self.failed)
+
     def run_text(self, source: Source) -> bool:
         """Reads code in the present shell, as far as it is valid, and says whether all of it was."""
         with self.reading(source):
@@ -136,7 +143,9 @@ class Walker:
                 self.failed = self.state
                 for command in self._statements(source.text):
                     flow.next_command(self)
+                    earlier = len(self.process.aborts)
                     self.run(command)
+                    self.failed = self.join([self.failed, *self.process.aborts[earlier:]])
             except ParseError as error:
                 self.span = source.span or (error.offset, len(source.text))
                 cause = "it is past a limit" if error.past_limit else "it is not valid bash"
@@ -191,12 +200,23 @@ class Walker:
             return
         self.budget.spend(20 + len(text) // 16)
         commands = []
-        for command in statements(
-            text, extglob=self.nesting > 1 or "extglob" in self.state.options, max_tokens=MAX_TOKENS
-        ):
+        for command in self._lines(text):
+            self.budget.spend((command.end - command.start) // 4 * (self.nesting > 1))
             commands.append(command)
             yield command
         self._trees[text] = commands
+
+    def _lines(self, text: str) -> Iterator[Command]:
+        extglob, done = self.nesting > 1 or "extglob" in self.state.options, 0
+        try:
+            for command in statements(text, extglob=extglob, max_tokens=MAX_TOKENS):
+                done = command.end
+                yield command
+        except ParseError as error:
+            if extglob or error.past_limit or "extglob" not in self.state.options:
+                raise
+            self.needed_extglob = True
+            yield from (one for one in statements(text, extglob=True, max_tokens=MAX_TOKENS) if one.start >= done)
 
     def nested(self, text: str) -> Source:
         source = self.source.copy()
@@ -215,7 +235,7 @@ class Walker:
         part = Part(program, self.catalog.program(program or ""), words, self.state.cwds)
         source = self.source
         part.span = self.span
-        if source.span is not None or source.wrappers or source.lenient:
+        if source.span is not None or source.wrappers or source.carrier or source.lenient:
             part.lenient, part.script, part.elsewhere = source.lenient, source.script, source.elsewhere
             part.wrappers, part.carrier, part.needs_allow = source.wrappers, source.carrier, source.needs_allow
         return part
@@ -235,7 +255,7 @@ class Walker:
                 part.script,
                 part.needs_allow,
             )
-            earlier = self._repeated.setdefault((*key, *more), part)
+            earlier = self.repeated.setdefault((*key, *more), part)
             if earlier is not part:
                 return earlier
         self.parts.append(part)

@@ -1,0 +1,75 @@
+"""Assignments before a command, which hold for that command alone."""
+
+from __future__ import annotations
+
+from guardsh.reader.code import read_command_variables
+from guardsh.reader.process import Unwinding
+from guardsh.reader.state import union
+from guardsh.reader.variables import TEMPORARY, read_assignment
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.expansion import Expansion
+    from guardsh.reader.simple import Site
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Walker
+    from guardsh.syntax import tree
+    from guardsh.values import Word
+
+# An assignment before one of these may outlast it: always in a POSIX shell, or where it is then exported.
+_KEEPING = (
+    *(":", ".", "eval", "exec", "export", "readonly", "set", "shift", "source", "times", "trap", "unset"),
+    *("break", "continue", "return", "exit", "declare", "typeset", "local"),
+)
+
+
+def run_with_assignments(
+    site: Site, expansion: Expansion, assignments: list[tree.Assignment], words: tuple[Word, ...]
+) -> None:
+    walker = site.walker
+    before = walker.state
+    for assignment in assignments:
+        read_assignment(expansion, assignment, exports=bool(words))
+    if not words:
+        site.run(words)
+        return
+    names = [assignment.name for assignment in assignments]
+    prefix = _Prefix(walker, before, names, lasting=words[0].text in _KEEPING)
+    unwinding = Unwinding(walker.process)
+    read_command_variables(site, names)
+    site.run(words)
+    unwinding.apply(prefix.undone)
+    walker.change(prefix.undone)
+
+
+class _Prefix:
+    __slots__ = ("walker", "before", "during", "keys", "lasting")
+
+    def __init__(self, walker: Walker, before: State, names: list[str], *, lasting: bool) -> None:
+        self.walker = walker
+        self.before = before
+        # A value may assign to other variables as it is expanded, and a name may be a reference.
+        assigned = [name for name, values in walker.state.variables.items() if values is not before.variables.get(name)]
+        self.lasting = lasting or not set(assigned) <= set(names)
+        # The hidden values are kept where `unset` and `declare -g` find them.
+        self.keys = {name: f"{TEMPORARY}{walker.nesting} {name}" for name in assigned}
+        self.during = walker.state = walker.state.copy()
+        self.during.variables = self.during.variables | {key: before.values(name) for name, key in self.keys.items()}
+
+    def undone(self, state: State) -> State:
+        before, during = self.before, self.during
+        undone = state.copy()
+        variables = undone.variables = dict(state.variables)
+        self.walker.budget.spend(len(variables) // 16)
+        lasting = self.lasting
+        for name, key in self.keys.items():
+            hidden = variables.pop(key, ())
+            if self.lasting or variables.get(name) is not during.variables[name]:
+                variables[name], lasting = union(union(before.values(name), hidden), state.values(name)), True
+            elif name in before.variables:
+                variables[name] = before.variables[name]
+            else:
+                del variables[name]
+        if not lasting:
+            undone.exported = before.exported + tuple(name for name in state.exported if name not in during.exported)
+        return undone

@@ -1,0 +1,70 @@
+"""One shell process, and the ways out of the code that it is in."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from guardsh.reader.parts import Part
+    from guardsh.reader.state import State
+    from guardsh.reader.walker import Source
+    from guardsh.values import Word
+
+
+class Jumps:
+    """The states in which `break`, `continue`, `return` or `exit` leave a stretch of code."""
+
+    __slots__ = ("out", "again")
+
+    def __init__(self) -> None:
+        self.out: list[State] = []
+        self.again: list[State] = []
+
+
+class Process:
+    """The command's own shell, a subshell, or a shell that it starts."""
+
+    __slots__ = (
+        *("exits", "aborts", "loops", "calls", "first_activation"),
+        *("traps", "trap_state", "traps_each_command", "volatile"),
+    )
+
+    def __init__(self) -> None:
+        self.exits: list[State] = []
+        self.aborts: list[State] = []  # where an error drops the rest of a line
+        self.loops: list[Jumps] = []
+        self.calls: list[Jumps] = []
+        self.first_activation = 0  # those before it belong to the shells that started this one
+        self.traps: list[tuple[Word, Part, Source]] = []
+        self.trap_state: State | None = None  # every state in which a trap may run
+        self.traps_each_command = False  # as for DEBUG and ERR
+        self.volatile: frozenset[str] = frozenset()  # variables that a trap may change at any time
+
+    def subshell(self, keeps_traps: bool) -> Process:
+        process = Process()
+        process.calls = [Jumps() for _ in self.calls[-1:]]
+        process.first_activation = self.first_activation
+        if keeps_traps:
+            process.traps, process.volatile = list(self.traps), self.volatile
+            process.traps_each_command = self.traps_each_command
+        return process
+
+    def ends(self) -> list[State]:
+        """The states in which it may end before its last command."""
+        return [*self.exits, *self.aborts, *(state for call in self.calls for state in call.out)]
+
+
+class Unwinding:
+    """Made where something is set up for a while, such as a redirection, so that a jump out of there undoes it too."""
+
+    __slots__ = ("_marks",)
+
+    def __init__(self, process: Process) -> None:
+        targets = [process.exits, process.aborts]
+        targets += [states for jumps in process.loops + process.calls[-1:] for states in (jumps.out, jumps.again)]
+        self._marks = [(states, len(states)) for states in targets]
+
+    def apply(self, undo: Callable[[State], State]) -> None:
+        for states, count in self._marks:
+            states[count:] = map(undo, states[count:])

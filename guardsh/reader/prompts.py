@@ -1,0 +1,36 @@
+"""Text that bash expands as a prompt: `${name@P}`, and PS4 before each command that it traces."""
+
+from __future__ import annotations
+
+from guardsh.reader.expansion import expand_again
+from guardsh.values import ANY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.walker import Walker
+    from guardsh.values import Word
+
+
+def read_prompt(walker: Walker, word: Word) -> None:
+    """Reads the commands that expanding `word` as a prompt runs."""
+    if word.has(ANY):
+        walker.unreadable("it expands unknown text as a prompt, which may run commands", word.shown())
+    expand_again(walker, word)
+    if "\\" in word.shown():
+        from guardsh.reader.escapes import unescaped
+
+        expand_again(walker, unescaped(word, in_format=True) or word)  # `\044` is a `$` that counts
+
+
+def read_trace_prompt(walker: Walker, *, again: bool = False) -> None:
+    """`again`: it was read when it was set, and the floor has asked then if it was not known."""
+    before = walker.state
+    if "PS4" not in before.variables and "PS4" not in before.inherited:
+        return
+    walker.state = before.copy()
+    walker.state.options -= {"xtrace"}  # the prompt's own commands are not traced
+    for word in [word for value in before.values("PS4") for word in value.words[:1]]:
+        if not (again and word.has(ANY)):
+            read_prompt(walker, word)
+    walker.settle(before.join(walker.state, walker.budget).copy())
+    walker.state.sure_options = before.sure_options
