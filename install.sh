@@ -86,10 +86,9 @@ install_guardsh() {
     "${pip[@]}" install --quiet --compile --no-warn-script-location "$source" || fail 'pip could not install guardsh'
     "$fresh/bin/python" -I - "$launcher" <<'END'
 import sys
-from guardsh.launcher import write_launcher
-from guardsh.loading import compile_shipped
+from guardsh.launcher import compile_ahead, write_launcher
 
-compile_shipped()
+compile_ahead()
 write_launcher(sys.argv[1])
 END
     trap - EXIT

@@ -1,7 +1,5 @@
 """A stand-in for an AI agent's shell. `check` judges a command without running it."""
 
-from __future__ import annotations
-
 __version__ = "0.1.0"
 __all__ = ["Policy", "PolicyError", "Verdict", "check", "load_policy"]
 

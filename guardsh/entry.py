@@ -1,12 +1,10 @@
 """Where every start of guardsh begins: as one of its own commands, or as a shell."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
 
-from guardsh.shell import STOPPED
+from guardsh.bytecode import use_bundle
 
 COMMANDS = ("check", "explain", "policy", "log", "replay", "approve", "setup", "run", "hook", "doctor", "completion")
 SHELL_NAMES = ("sh", "dash", "ash", "ksh", "zsh")  # and any name that holds "bash"
@@ -32,6 +30,7 @@ def _shell(shell_name: str, arguments: list[str]) -> int:
     """Becomes bash, or returns the status of a stop."""
     gc.set_threshold(100_000)  # nearly all that is made here lives until the exec
     try:
+        use_bundle()
         from guardsh.session import run
 
         return run(shell_name, arguments)
@@ -43,4 +42,4 @@ def _shell(shell_name: str, arguments: list[str]) -> int:
         os.write(2, f"guardsh: {cause}. No part of the command ran.\n".encode())
     except OSError:
         pass
-    return STOPPED
+    return 126  # as for any stop; nothing more is imported after a failure

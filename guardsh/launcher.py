@@ -8,6 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from guardsh.bytecode import write_bundle
+from guardsh.loading import compile_shipped
+
 # Linux reads no more of a "#!" line than this.
 MAX_SHEBANG_BYTES = 255
 # What the commands for people import. An allowed command needs none of them.
@@ -31,6 +34,11 @@ def write_launcher(path: str | os.PathLike[str]) -> None:
         os.replace(draft, target)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def compile_ahead() -> bool:
+    """Compiles what every start would otherwise work out anew. False where the installation cannot be written."""
+    return compile_shipped() and write_bundle()
 
 
 def launcher_text() -> str:

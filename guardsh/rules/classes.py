@@ -86,7 +86,7 @@ def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
 
 
 def open_word(path: Path) -> Word | None:
-    """The path as absolute text, as far as its place leaves that open. None for one that stays in an unnamed workdir."""
+    """The path as absolute text, as far as its place leaves that open; None if it stays in an unnamed workdir."""
     if path.anchor == ROOT:
         return path.word()
     if path.anchor == WORKDIR and not path.ups:

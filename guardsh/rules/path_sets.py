@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.globs import may_equal
-from guardsh.reader.paths import ROOT, is_every_entry, is_folders
+from guardsh.reader.paths import ANYWHERE, ROOT, is_every_entry, is_folders
 from guardsh.rules.places import may_be
 from guardsh.values import STAR, Gap, Word, joined
 
@@ -21,29 +20,33 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     A pattern starts with `/`, `~/` or `**/`, may hold `*` in a name, and may end in `/**` for a folder and all in it.
     With `by_name`, a glob counts only where it spells out some of the name.
     """
-    starts: dict[str, list[tuple[Name, ...]]] = {"": [], "~": [], "**": []}
-    for known_part in filter(None, (path, path.lead)):
-        names = known_part.names
-        if known_part.anchor == ROOT:
-            starts[""].append(names)
-            starts["~"] += filter(None, [places.in_a_home(known_part)])
-        else:
-            # Where it starts is not known, so a hidden name or one of the system's is taken at its word.
-            tail = next((names[i:] for i, name in enumerate(names) if str(name)[0] == "." or name == "etc"), ())
-            starts["" if tail[:1] == ("etc",) else "~"] += (
-                [tail] if tail and (known_part.ups or known_part.anchor != ".") else []
-            )
-        starts["**"] += [names[index:] for index in range(max(len(names) - 8, 0), len(names))]
-    plain = all(isinstance(name, str) for name in path.names) and path.lead is None
-    present = {str(name).lower() for name in path.names}
     places.budget.spend(20)
+    if path.lead is None and all(isinstance(name, str) for name in path.names):
+        # Most paths share no name with any pattern, which is quick to see.
+        present = {str(name).lower() for name in path.names}
+        patterns = [one for one in patterns if (first := one.split("/", 2)[1].lower()) in present or "*" in first]
+    starts = _starts(path, places) if patterns else {}
     for pattern in patterns:
         start, *wanted = pattern.split("/")
-        if plain and "*" not in wanted[0] and wanted[0].lower() not in present:
-            continue
         if any(_matches(names, wanted, places, by_name) for names in starts[start]):
             return pattern
     return None
+
+
+def _starts(path: Path, places: Places) -> dict[str, list[tuple[Name, ...]]]:
+    """For each way that a pattern may start, the runs of the path's names that can be compared with it."""
+    starts: dict[str, list[tuple[Name, ...]]] = {"": [], "~": [], "**": []}
+    for known_part in filter(None, (path, path.lead)):
+        names = known_part.names
+        starts["**"] += [names[index:] for index in range(max(len(names) - 8, 0), len(names))]
+        if known_part.anchor == ROOT:
+            starts[""].append(names)
+            starts["~"] += filter(None, [places.in_a_home(known_part)])
+        elif known_part.anchor == ANYWHERE or known_part.ups:
+            # Where it starts is not known, so a hidden name or `etc` is taken at its word.
+            tail = next((names[i:] for i, name in enumerate(names) if str(name)[0] == "." or name == "etc"), ())
+            starts["" if tail[:1] == ("etc",) else "~"] += filter(None, [tail])
+    return starts
 
 
 def _matches(names: tuple[Name, ...], wanted: list[str], places: Places, by_name: bool) -> bool:
@@ -67,4 +70,6 @@ def _same(name: Name, wanted: str, places: Places, by_name: bool) -> bool:
     # Two globs nearly always meet somewhere, so the command's must spell out the end that the pattern does.
     if word.text is None and not (word.prefix if start else word.suffix or (not by_name and is_every_entry(word))):
         return False
+    from guardsh.globs import may_equal
+
     return may_equal(word, joined((start, Gap(STAR, "*"), end)), places.budget, fold=True)

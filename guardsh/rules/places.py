@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from guardsh.globs import may_equal
 from guardsh.reader.paths import ANYWHERE, ROOT, WORKDIR, Path, absolute, is_every_entry, is_folders, resolve, walk
 from guardsh.values import BELOW, GLOB_KINDS, NAME, Budget, Gap, Word, known
 
@@ -136,7 +135,7 @@ def _through_dot_globs(path: Path) -> list[Path]:
     climbing = [
         index
         for index, name in enumerate(path.names[:-1])
-        if isinstance(name, Word) and name.prefix[:1] == "." and may_equal(name, known(".."), Budget(10_000))
+        if isinstance(name, Word) and name.prefix[:1] == "." and _meet(name, "..", Budget(10_000))
     ]
     steps: list[Name] = [".." if index in climbing else name for index, name in enumerate(path.names)]
     return [walk(Path(path.anchor, (), path.ups), steps)] if climbing else []
@@ -146,12 +145,18 @@ def may_be(name: Name, text: Name, budget: Budget) -> bool:
     """Whether a name is `text`, or is a glob that the shell would expand to it."""
     if isinstance(name, str) or not isinstance(text, str):
         return name == text or (
-            isinstance(name, str) and isinstance(text, Word) and may_equal(known(name), text, budget)
+            isinstance(name, str) and isinstance(text, Word) and _meet(text, name, budget)
         )
     if is_folders(name) or (name.has(NAME, BELOW) and not (name.prefix or name.suffix)):
         return False
     hidden = text.startswith(".") and isinstance(name.pieces[0], Gap) and name.pieces[0].kind in GLOB_KINDS
-    return not hidden and may_equal(name, known(text), budget, fold=True)
+    return not hidden and _meet(name, text, budget)
+
+
+def _meet(glob: Word, text: str, budget: Budget) -> bool:
+    from guardsh.globs import may_equal
+
+    return may_equal(glob, known(text), budget, fold=True)
 
 
 def without_every_entry(path: Path) -> Path:

@@ -17,7 +17,7 @@ _RESERVED = ("if", "for", "while", "until", "case", "function", "coproc", "!", "
 def check_pattern(text: str, catalog: Catalog) -> None:
     if len(text) > MAX_CHARACTERS:
         raise PatternError(
-            f"the pattern has {len(text)} characters, and the limit is {MAX_CHARACTERS}; end it with ** or split the rule"
+            f"the pattern has {len(text)} characters, and the limit is {MAX_CHARACTERS}; end it with **"
         )
     stages = split_stages(text)
     if len(stages) > MAX_PROGRAMS:
