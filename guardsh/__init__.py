@@ -3,6 +3,9 @@
 __version__ = "0.1.0"
 __all__ = ["Policy", "PolicyError", "Verdict", "check", "load_policy"]
 
+# A first word that is one of these selects that command. With any other, guardsh is a shell.
+COMMANDS = ("check", "explain", "policy", "log", "replay", "approve", "setup", "run", "hook", "doctor", "completion")
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.library import Policy, PolicyError, Verdict, check, load_policy

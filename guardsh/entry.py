@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 
+from guardsh import COMMANDS
 from guardsh.bytecode import use_bundle
 
-COMMANDS = ("check", "explain", "policy", "log", "replay", "approve", "setup", "run", "hook", "doctor", "completion")
 SHELL_NAMES = ("sh", "dash", "ash", "ksh", "zsh")  # and any name that holds "bash"
 
 

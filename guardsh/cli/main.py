@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from guardsh import COMMANDS
 from guardsh.cli.shared import LazyGroup, examples
-from guardsh.entry import COMMANDS
 from guardsh.policy.model import PolicyError
 from guardsh.printable import shortened
 

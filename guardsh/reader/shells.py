@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guardsh import COMMANDS
 from guardsh.programs.interpreters import read_shell_line
 from guardsh.reader import children, scripts
 from guardsh.reader.code import finish_wrapper, read_code
@@ -12,33 +13,20 @@ from guardsh.values import unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guardsh.programs.interpreters import ShellLine
+    from guardsh import COMMANDS
+from guardsh.programs.interpreters import ShellLine
     from guardsh.reader.parts import Part
     from guardsh.reader.simple import Site
     from guardsh.reader.walker import Walker
     from guardsh.values import Word
 
-# What follows `guardsh` when it is not a shell.
-_OWN_COMMANDS = (
-    "check",
-    "explain",
-    "policy",
-    "log",
-    "replay",
-    "approve",
-    "setup",
-    "run",
-    "hook",
-    "doctor",
-    "completion",
-)
 
 
 def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
     """`implied`: a wrapper that was given no command starts it."""
     walker = site.walker
     line = read_shell_line(part.words)
-    own_command = part.program == "guardsh" and bool(part.words) and part.words[0].text in _OWN_COMMANDS
+    own_command = part.program == "guardsh" and bool(part.words) and part.words[0].text in COMMANDS
     if line.informs or own_command or ("noexec" in line.options and not line.interactive):
         site.print_unknown(site.add(part))
         return
