@@ -13,13 +13,11 @@ from guardsh.values import unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guardsh import COMMANDS
-from guardsh.programs.interpreters import ShellLine
+    from guardsh.programs.interpreters import ShellLine
     from guardsh.reader.parts import Part
     from guardsh.reader.simple import Site
     from guardsh.reader.walker import Walker
     from guardsh.values import Word
-
 
 
 def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
