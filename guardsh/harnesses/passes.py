@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guardsh.folders import user_state
-from guardsh.shell.messages import objections
+from guardsh.shell.messages import objections, part_text
 from guardsh.verdict import ASK, Verdict
 
 VALID_SECONDS = 10 * 60
@@ -60,7 +60,7 @@ def _sessions(environment: Mapping[str, str]) -> dict[str, str]:
 
 def _path(verdict: Verdict, cwd: str, harness: str, session: str, environment: Mapping[str, str]) -> Path:
     # Not by the command's text, which a harness may trim or rewrite between its hook and its shell.
-    asked = sorted((reason.rule, reason.part.shown()) for reason in objections(verdict))
+    asked = sorted((reason.rule, part_text(reason.part)) for reason in objections(verdict))
     key = json.dumps([harness, session, os.path.realpath(cwd), asked])
     return Path(user_state(environment), "passes", hashlib.sha256(key.encode()).hexdigest())
 

@@ -10,7 +10,7 @@ from guardsh.reader.call import MAX_COMMAND_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from guardsh.harnesses.wrappers import Wrapper
     from guardsh.host import Host
@@ -33,22 +33,19 @@ _CLAUDE_CLUES = ("/shell-snapshots/snapshot-", "shopt -u extglob", "${LD_LIBRARY
 
 
 class Judged:
-    __slots__ = ("verdict", "command", "harness", "around_shell")
+    """`rewritten`, given the real bash, is the text to run in place of a wrapper that would lead back to guardsh."""
+
+    __slots__ = ("verdict", "command", "harness", "rewritten")
 
     def __init__(
-        self, verdict: Verdict, command: str, harness: str = "", around_shell: tuple[str, str] | None = None
+        self, verdict: Verdict, command: str, harness: str = "", rewritten: Callable[[str], str] | None = None
     ) -> None:
         self.verdict = verdict
         self.command = command  # the model's own
         self.harness = harness  # whose wrapper it came in
-        self.around_shell = around_shell  # where the wrapper starts guardsh again: its text before and after that word
+        self.rewritten = rewritten
 
-    def unnested(self, bash: str) -> str:
-        """The wrapper with the real bash in that place, so that the command is judged and asked about only once."""
-        from guardsh.harnesses.wrappers import quoted
-
-        assert self.around_shell
-        return quoted(bash).join(self.around_shell)
+    around_shell = unnested = property(lambda self: self.rewritten)
 
 
 def judge_in_harness(call: Call, policy: Policy, host: Host, remember: bool = False) -> Judged:
@@ -59,7 +56,7 @@ def judge_in_harness(call: Call, policy: Policy, host: Host, remember: bool = Fa
     from guardsh.harnesses.wrappers.judging import judge_wrapper
 
     verdict = judge_wrapper(wrapper, call, policy, host, remember)
-    return Judged(verdict, wrapper.command or call.command, wrapper.harness, wrapper.around_shell)
+    return Judged(verdict, wrapper.command or call.command, wrapper.harness, wrapper.rewritten)
 
 
 def calling_harness(environment: Mapping[str, str]) -> tuple[str, str | None]:

@@ -48,6 +48,12 @@ def test_nesting_never_runs_an_asked_command_unasked(place, account, line):
     assert not (account.project / "asked").exists()
 
 
+def test_a_snapshot_does_not_put_the_bash_link_back_on_path(place, account):
+    (place.temporary / "bash").symlink_to(account.launcher)
+    place.add_to_snapshot("claude", f"export PATH={place.temporary}:/usr/bin:/bin")
+    assert account.run("-c", place.older_claude('echo "$PATH"')).stdout == "/usr/bin:/bin\n"
+
+
 @pytest.fixture
 def documents(account):
     """A folder outside the project, whose own policy refuses a command."""

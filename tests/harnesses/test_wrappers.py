@@ -180,9 +180,9 @@ def test_bookkeeping_does_not_follow_a_link(place, judged):
 
 
 def test_a_wrapper_that_nests_guardsh_is_given_the_real_bash(place, judged):
-    assert judged(place.codex("echo 'a'")).unnested("/bin/bash").endswith("""exec '/bin/bash' -c 'echo '"'"'a'"'"''""")
+    assert judged(place.codex("echo 'a'")).rewritten("/bin/bash").endswith("""exec '/bin/bash' -c 'echo '"'"'a'"'"''""")
     relay = place.claude_sandbox_relay("ls").replace(place.account.launcher, "'/bin/bash'")
-    assert judged(place.claude_sandbox("ls")).unnested("/bin/bash") == relay
+    assert judged(place.claude_sandbox("ls")).rewritten("/bin/bash") == relay
 
 
 def test_a_snapshots_exports_are_known_to_the_command(place, judged):

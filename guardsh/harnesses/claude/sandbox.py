@@ -23,7 +23,8 @@ def recognise_sandbox(text: str, host: Host) -> Wrapper | None:
     innermost = _given_to_shell(rest, host)
     wrapper = recognise_command(innermost, host)
     if wrapper:
-        wrapper.around_shell = relay + UNDER_SECCOMP, f" -c {quoted(innermost)}"
+        inner = wrapper.rewritten or (lambda _: innermost)
+        wrapper.rewritten = lambda bash: f"{relay}{UNDER_SECCOMP}{quoted(bash)} -c {quoted(inner(bash))}"
     return wrapper
 
 

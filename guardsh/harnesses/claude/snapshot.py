@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.harnesses import claude_home
-from guardsh.harnesses.wrappers import fingerprint
+from guardsh.harnesses.wrappers import fingerprint, literal_word, quoted
 from guardsh.harnesses.wrappers.snapshot import Snapshot, read_snapshot
 
 TYPE_CHECKING = False
@@ -37,6 +37,21 @@ def take_snapshot(path: str | None, wrapper: Wrapper, host: Host) -> bool:
         wrapper.is_own_program = lambda part: _is_shadow_part(part, host)
     wrapper.snapshot = Snapshot(text, lambda entry: _is_own_export(entry, host))
     return True
+
+
+def take_link_off_path(snapshot: Snapshot, host: Host) -> str:
+    """The snapshot has Claude Code's own PATH. If guardsh's `bash` is on that, gives a command that takes it off."""
+    head, found, word = snapshot.text.rstrip("\n").rpartition(PATH_LINE)
+    path = literal_word(word) if found and word != host.environment.get("PATH") else None
+    if path is None:
+        return ""
+    from guardsh.shell.real_bash import without_own_link
+
+    without = without_own_link({"PATH": path})["PATH"]
+    if without == path:
+        return ""
+    snapshot.text = f"{head}{PATH_LINE}{quoted(without)}\n"
+    return f"export PATH={quoted(without)}"
 
 
 def _is_own_export(entry: Entry, host: Host) -> bool:

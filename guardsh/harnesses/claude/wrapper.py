@@ -67,7 +67,7 @@ def recognise_command(text: str, host: Host) -> Wrapper | None:
     if not _is_directory_file(literal_word(file_word) if body else None, host):
         return None
     wrapper = Wrapper("claude")
-    setup, _, argument = (_take_head(body, wrapper, host) or "").partition(f"{AND}eval ")
+    setup, _, argument = (_take_head(body, text, wrapper, host) or "").partition(f"{AND}eval ")
     words = literal_words(f"eval {argument.removesuffix(NO_INPUT)}")
     if not words or words[2:] not in ([], ["<", "/dev/null"]) or len(words) < 2 or words[1].startswith("-"):
         return None
@@ -93,7 +93,7 @@ def without_library_fix(text: str) -> str:
     return f"{text[:start]}:{text[end:]}" if start >= 0 and fingerprint(text[start:end]) in LIBRARY_FIXES else text
 
 
-def _take_head(setup: str, wrapper: Wrapper, host: Host) -> str | None:
+def _take_head(setup: str, text: str, wrapper: Wrapper, host: Host) -> str | None:
     """Notes what comes ahead of the fixed clauses, and gives the rest."""
     if setup.startswith(RETURN[0]):
         length = setup.find(RETURN[1]) + len(RETURN[1])
@@ -104,11 +104,13 @@ def _take_head(setup: str, wrapper: Wrapper, host: Host) -> str | None:
         setup = setup[length:]
     setup = setup.removeprefix(LIMIT_CORE_DUMPS + AND)
     if setup.startswith("source "):
-        from guardsh.harnesses.claude.snapshot import take_snapshot
+        from guardsh.harnesses.claude.snapshot import take_link_off_path, take_snapshot
 
         source, _, setup = setup.partition(AND)
         if not take_snapshot(literal_word(source.removeprefix("source ").removesuffix(OR_NOT)), wrapper, host):
             return None
+        if path_clause := wrapper.snapshot and take_link_off_path(wrapper.snapshot, host):
+            wrapper.rewritten = lambda _: text.replace(source + AND, source + AND + path_clause + AND, 1)
         setup = f":{AND}{setup}" if setup.startswith("eval '") else setup
     if "\n:" + AND in setup:
         from guardsh.harnesses.claude.environment_files import without_environment_files

@@ -73,7 +73,7 @@ def _command_wrapper(text: str, host: Host) -> Wrapper | None:
         case _:
             return None
     if is_launcher(shell, host):
-        wrapper.around_shell = f"{text.removesuffix(rest)}exec ", f" -c {quoted(command)}"
+        wrapper.rewritten = lambda bash: f"{text.removesuffix(rest)}exec {quoted(bash)} -c {quoted(command)}"
     wrapper.snapshot = _snapshot(literal_word(snapshot_word), host)
     wrapper.before = f"{BOILERPLATE}exec bash -c {'' if command else quoted('')}"
     wrapper.own_parts = frozenset(("export",))

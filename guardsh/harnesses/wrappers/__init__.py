@@ -48,7 +48,7 @@ class Wrapper:
     snapshot: Snapshot | None = None
     cwd: str | None = None  # where it goes before the command, if anywhere
     options_off: frozenset[str] = frozenset()  # what it turns off after the snapshot
-    around_shell: tuple[str, str] | None = None  # its text before and after the guardsh that it starts again
+    rewritten: Callable[[str], str] | None = None  # as in Judged
 
     def __init__(self, harness: str) -> None:
         self.harness = harness

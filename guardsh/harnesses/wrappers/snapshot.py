@@ -140,9 +140,9 @@ def _classified(command: Command, own_text: str, text: str) -> list[Entry]:
         case ["alias", "--", str(definition)] | ["alias", str(definition)] if "=" in definition:
             name, _, value = definition.partition("=")
             return [(ALIAS, name, value, text)]
-        case ["declare", "-x", "OLDPWD"]:
-            return []
-        case ["export", str(definition)] | ["declare", "-x", str(definition)]:
+        case ["declare", "-fx", str(name)]:
+            return [(FUNCTION, name, "", text)]
+        case ["export", str(definition)] | ["declare", "-x" | "-rx", str(definition)]:
             name, equals, value = definition.partition("=")
             if name.isidentifier() and equals:
                 return [(EXPORT, name, value, text)]
