@@ -35,6 +35,7 @@ EXTREMES: dict[str, tuple[str, tuple[str, ...]]] = {
     "2,000 git parts": ("\n".join(f"git add -v file{n}" for n in range(2000)), ALLOWED),
     "2,000 written files": ("\n".join(f"echo {n} > out/file{n}" for n in range(2000)), ALLOWED),
     "2,000 deletions": ("\n".join(f"rm -rf out/dir{n}" for n in range(2000)), ALLOWED),
+    "100 uncertain appends": ("".join(f'echo "{n} $(test -f a && cat b || echo c)" >> report\n' for n in range(100)), ALLOWED),
     "pipeline of 2,000": (" | ".join(["sort"] * 2000), ALLOWED),
     "2,000 variables": ("; ".join(f"v{n}=$HOME; ls $v{n}" for n in range(1000)), ALLOWED),
     "10,000 operands": ("ls " + " ".join(f"file{n}" for n in range(10_000)), ALLOWED),

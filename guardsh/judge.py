@@ -68,7 +68,7 @@ class Judge:
                 continue
             for reason in decided[part]:
                 part.decision = max(part.decision, reason.decision, key=STRICTNESS.__getitem__)
-                reasons.setdefault((reason.rule, reason.decision, reason.detail, part.span), reason)
+                reasons.setdefault((reason.rule, reason.decision, reason.detail, part.path, part.words), reason)
         return Verdict(reading.parsed, list(reasons.values()), reading.parts)
 
     def _reasons_by_part(self, parts: list[Part]) -> dict[Part, list[Reason]]:

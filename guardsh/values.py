@@ -46,7 +46,7 @@ class Gap:
         return (
             isinstance(other, Gap)
             and (self.kind, self.label, self.unknown) == (other.kind, other.label, other.unknown)
-            and (self.negated, self.origins) == (other.negated, other.origins)
+            and (self.characters, self.negated, self.origins) == (other.characters, other.negated, other.origins)
         )
 
     def __hash__(self) -> int:
@@ -104,7 +104,7 @@ class Word:
 
     @property
     def origins(self) -> list[Part]:
-        return [part for gap in self.gaps for part in gap.origins]
+        return list(dict.fromkeys(part for gap in self.gaps for part in gap.origins))
 
     def after(self, length: int) -> Word:
         """The word without the first `length` characters of its prefix."""
@@ -132,11 +132,11 @@ def known(text: str) -> Word:
 
 
 def unknown(label: str, origins: Iterable[Part] = ()) -> Word:
-    return Word((Gap(ANY, label, tuple(origins)),))
+    return Word((Gap(ANY, label, tuple(dict.fromkeys(origins))),))
 
 
 def any_words(label: str, origins: Iterable[Part] = ()) -> Word:
-    return Word((Gap(ANY, label, tuple(origins)),), splits=True)
+    return Word((Gap(ANY, label, tuple(dict.fromkeys(origins))),), splits=True)
 
 
 def number(label: str) -> Word:
