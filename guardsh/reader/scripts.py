@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.programs.interpreters import INTERPRETERS, SHELLS
 from guardsh.reader import files
 from guardsh.reader.paths import file_name
-from guardsh.values import ANY, Word, known
+from guardsh.values import ANY, Word, joined, split_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,14 +28,22 @@ def read_script(walker: Walker, part: Part, path: Word, *, sourced: bool = False
             part.code_from += tuple(path.origins)
         elif path.text and "/" not in path.text:
             contents += _on_search_path(walker, path.text)
+    elif sourced and path.text and "/" not in path.text:
+        contents += [text for text in _on_search_path(walker, path.text) if isinstance(text, Word)]
     read_contents(walker, part, contents, sourced=sourced)
 
 
 def _on_search_path(walker: Walker, name: str) -> list[Word | str]:
     """Bash also looks for a script without a slash in the folders of PATH."""
-    texts = [value.words[0].text or "" for value in walker.state.values("PATH") if value.words]
-    folders = [folder for text in texts for folder in text.split(":") if folder.startswith("/")]
-    return [text for folder in folders[:50] for text in files.contents(walker, known(f"{folder}/{name}"))]
+    paths = [value.words[0] for value in walker.state.values("PATH") if value.words]
+    found: list[Word | str] = []
+    for folder in [folder for path in paths for folder in split_word(path, ":")][:100]:
+        if folder.text and folder.text.startswith("/") and "/." not in folder.text:
+            key = f"{folder.text.rstrip('/')}/{name}"
+            found += walker.state.files.get(key, (key,))
+        else:
+            found += files.contents(walker, joined((*(folder.pieces or "."), "/", name)))
+    return found
 
 
 def read_sourced(walker: Walker, part: Part, path: Word, arguments: tuple[Word, ...]) -> None:
@@ -125,9 +133,7 @@ def read_executed(site: Site, part: Part) -> bool:
     """Reads a program that is a script, or a file that the command wrote. Says whether the part is dealt with."""
     walker, path = site.walker, part.path
     if path.text is not None and "/" not in path.text:
-        written = walker.state.files
-        contents = [text for key in written if key.endswith("/" + path.text) for text in written[key]]
-        contents = contents and [text for text in _on_search_path(walker, path.text) if isinstance(text, Word)]
+        contents: list[Word | str] = [text for text in _on_search_path(walker, path.text) if isinstance(text, Word)]
     else:
         from guardsh.reader.launch import is_installed
 

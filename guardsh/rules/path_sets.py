@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from guardsh.reader.paths import Name, Path
     from guardsh.rules.places import Places
 
+_INDEXES: dict[tuple[str, ...], dict[str, list[str]]] = {}
+
 
 def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool = False) -> str | None:
-    """The first pattern that names the path.
+    """A pattern that names the path.
 
     A pattern starts with `/`, `~/` or `**/`, may hold `*` in a name, and may end in `/**` for a folder and all in it.
     With `by_name`, a glob counts only where it spells out some of the name.
@@ -23,14 +25,24 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     places.budget.spend(20)
     if path.lead is None and all(isinstance(name, str) for name in path.names):
         # Most paths share no name with any pattern, which is quick to see.
-        present = {str(name).lower() for name in path.names}
-        patterns = [one for one in patterns if (first := one.split("/", 2)[1].lower()) in present or "*" in first]
+        index = _index(tuple(patterns))
+        patterns = [one for name in ("*", *path.names) for one in index.get(str(name).lower(), ())]
     starts = _starts(path, places) if patterns else {}
     for pattern in patterns:
         start, *wanted = pattern.split("/")
         if any(_matches(names, wanted, places, by_name) for names in starts[start]):
             return pattern
     return None
+
+
+def _index(patterns: tuple[str, ...]) -> dict[str, list[str]]:
+    """The patterns by their first name, or under "*" where that is a glob."""
+    if patterns not in _INDEXES:
+        index = _INDEXES[patterns] = {}
+        for pattern in patterns:
+            first = pattern.split("/")[1].lower()
+            index.setdefault("*" if "*" in first else first, []).append(pattern)
+    return _INDEXES[patterns]
 
 
 def _starts(path: Path, places: Places) -> dict[str, list[tuple[Name, ...]]]:
