@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
-import json
 import sys
 from collections.abc import Iterable
 from multiprocessing import Pool
@@ -11,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from oracle.cases import Case, read_cases
 from oracle.comparison import Comparison, Outcome
 from oracle.generator import generate
 from oracle.sandbox import Sandbox, can_run
@@ -19,8 +18,6 @@ from oracle.stage import GENERATED, OILS, Stage
 from oracle.tally import Tally
 
 BATCH = 250
-
-Case = tuple[str, str]  # a name and a program
 
 
 @click.command(help=__doc__)
@@ -32,7 +29,7 @@ Case = tuple[str, str]  # a name and a program
 def main(count: int, seed: int, cases: Path | None, jobs: int, shrinks: bool) -> None:
     if not can_run():
         raise click.ClickException("bubblewrap cannot run here, or finds no python3 under /usr")
-    named = _read_cases(cases) if cases else [(f"seed {n}", generate(n)) for n in range(seed, seed + count)]
+    named = read_cases(cases) if cases else [(f"seed {n}", generate(n)) for n in range(seed, seed + count)]
     batches = [(OILS if cases else GENERATED, named[at : at + BATCH], shrinks) for at in range(0, len(named), BATCH)]
     tally = Tally()
     with Pool(jobs) as pool:
@@ -43,11 +40,6 @@ def main(count: int, seed: int, cases: Path | None, jobs: int, shrinks: bool) ->
                     _print([f"=== {name}", program, *(f"--> {miss}" for miss in outcome.misses[:3])])
     print(tally)
     sys.exit(bool(tally.missed))
-
-
-def _read_cases(path: Path) -> list[Case]:
-    with gzip.open(path, "rt") as lines:
-        return [(case["name"], case["command"]) for case in map(json.loads, lines)]
 
 
 def _compare_batch(batch: tuple[Stage, list[Case], bool]) -> list[tuple[Case, Outcome]]:

@@ -6,14 +6,14 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass, field
 
-from guardsh.host import NoDisk
+from guardsh.host import Host, NoDisk
 from guardsh.judge import Judge
 from guardsh.loading import Loader
 from guardsh.policy.model import Policy, Rule
 from guardsh.reader.call import Call
 from guardsh.reader.parts import Part, Reading
 from guardsh.rules.validation import index_key
-from guardsh.verdict import FLOOR, REFUSE
+from guardsh.verdict import FLOOR, REFUSE, Reason
 from oracle.matching import DESCRIPTOR, Knowledge, knowledge_of
 from oracle.sandbox import Recorded, Sandbox
 from oracle.stage import CWD
@@ -48,10 +48,16 @@ class _Refusing(Policy):
         return [self.rule] if self.has_rules(program) and (mentions is None or self.needle in mentions) else []
 
 
+class _Machine(NoDisk):
+    """The reader sees the sandbox's accounts, and none of its files."""
+
+    home_of = Host.home_of
+
+
 class Comparison:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
-        self.host = NoDisk({name: text for name, text in sandbox.stage.environment.items() if name != "BASH_ENV"})
+        self.host = _Machine({name: text for name, text in sandbox.stage.environment.items() if name != "BASH_ENV"})
         self.policy = _Refusing(Loader({}).shipped)
 
     def of(self, program: str) -> Outcome:

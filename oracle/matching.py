@@ -36,7 +36,8 @@ def _knowledge(word: Word) -> Knowledge:
 
 
 def _may_be_folder(word: Word, folder: str) -> bool:
-    return _may_be(word, folder) or _may_be(word, folder + "/")
+    """A folder that has been removed is recorded as empty text."""
+    return not folder or _may_be(word, folder) or _may_be(word, folder + "/")
 
 
 def _may_become(words: Sequence[Word], arguments: Sequence[str]) -> bool:

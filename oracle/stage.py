@@ -35,7 +35,7 @@ GENERATED = Stage(
 )
 
 _HELPERS = ("argv.py", "printenv.py", "stdout_stderr.py", "read_from_fd.py", "show_fd_table.py", "python2")
-_PASSED_ON = ("echo", "cat", "touch", "mkdir", "rm", "ls", "grep", "sed", "wc", "head", "tr", "od", "seq", "chmod")
+_PASSED_ON = ("echo", "cat", "touch", "mkdir", "rm", "ls", "sed", "wc", "head", "tr", "od", "seq", "chmod")
 
 OILS = Stage(
     # The cases mostly call `echo`. Turning the builtin off, which the reader is not told, gets those calls recorded.

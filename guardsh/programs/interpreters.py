@@ -34,7 +34,20 @@ INTERPRETERS = {
 # Programs whose first operand is their code, with its language.
 FILTERS = {"awk": "awk", "gawk": "awk", "mawk": "awk", "nawk": "awk", "sed": "sed"}
 
-_LETTER_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "k": "keyword", "n": "noexec", "x": "xtrace"}
+_LETTER_OPTIONS = {
+    "a": "allexport",
+    "e": "errexit",
+    "f": "noglob",
+    "k": "keyword",
+    "n": "noexec",
+    "u": "nounset",
+    "x": "xtrace",
+    "B": "braceexpand",
+    "C": "noclobber",
+    "E": "errtrace",
+    "P": "physical",
+    "T": "functrace",
+}
 
 
 class ShellLine:

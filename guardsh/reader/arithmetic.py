@@ -19,13 +19,16 @@ MAX_INDIRECTION = 50  # variables whose text names another variable
 _MAY_GO_NEGATIVE = ("-", "~", "<<", "**")
 
 
-def evaluate_syntax(expansion: Expansion, expression: tree.Word, *, aborts: bool = True) -> None:
+def evaluate_syntax(
+    expansion: Expansion, expression: tree.Word, *, aborts: bool = True, clauses: slice | None = None
+) -> None:
+    """`clauses` picks some of the three in a `for ((…))`."""
     walker = expansion.walker
     texts = expansion.texts(expression)
     start, ends = walker.state, []
     for text in texts:
         walker.state = start
-        for clause in split_word(text, ";") if "[" not in text.shown() else [text]:  # of a `for ((…))`
+        for clause in split_word(text, ";")[clauses] if clauses else [text]:
             evaluate(walker, clause, aborts=aborts)
         ends.append(walker.state)
     walker.state = walker.join(ends)

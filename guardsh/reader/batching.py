@@ -62,10 +62,11 @@ def _xargs_commands(arguments: Arguments, texts: list[Word]) -> list[tuple[Word,
         return [(*command, *items)]
     if size.isdecimal() and int(size[:9]) and len(items) <= MAX_COMMANDS and not any(item.many for item in items):
         return [(*command, *items[index : index + int(size[:9])]) for index in range(0, len(items), int(size[:9]))]
-    # A command may begin at any item.
-    return (
-        [(*command, *items[index:]) for index in range(len(items))] if len(items) < 20 else [(*command, any_words("…"))]
-    )
+    # A command may begin at any item, and end at any later one.
+    if len(items) >= 20:
+        return [(*command, any_words("…"))]
+    optional = [Word(item.pieces, True, item.splits) for item in items]
+    return [(*command, item, *optional[index + 1 :]) for index, item in enumerate(items)]
 
 
 def _few(items: list[Word]) -> list[Word]:

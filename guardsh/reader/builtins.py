@@ -37,6 +37,11 @@ _MAKE_THEIR_OWN = frozenset(
     ("eval", "source", ".", "command", "builtin", "exec", "printf", "jobs", "enable", "compgen", "fc")
 )
 _UNMODELLED = frozenset(("umask", "ulimit", "dirs", "disown", "times", "caller", "type", "pwd", "complete", "compopt"))
+# A POSIX shell finds these before functions, and keeps an assignment that stands before one.
+SPECIAL_BUILTINS = (
+    *(":", ".", "eval", "exec", "export", "readonly", "set", "shift", "source", "times", "trap", "unset"),
+    *("break", "continue", "return", "exit"),
+)
 NAMES = frozenset(_READERS) | _UNMODELLED
 
 
@@ -46,7 +51,7 @@ def read_builtin(site: Site, words: tuple[Word, ...]) -> None:
         part = site.new_part(words)
         part.needs_allow &= bool(part.writes) or name == "pwd" or name == "type"
         part = site.add(part)
-        if site.is_captured() and (name in _UNMODELLED or _prints(name, words[1:])):
+        if site.is_captured() and (name in _UNMODELLED or _prints(site, name, words[1:])):
             from guardsh.reader.outputs import read_output
 
             read_output(site, part)
@@ -57,7 +62,7 @@ def read_builtin(site: Site, words: tuple[Word, ...]) -> None:
         getattr(sys.modules[module], function)(site, words)
 
 
-def _prints(name: str, arguments: tuple[Word, ...]) -> bool:
+def _prints(site: Site, name: str, arguments: tuple[Word, ...]) -> bool:
     if name in ("set", "declare", "typeset", "export", "readonly", "local", "alias", "trap", "shopt", "hash"):
         return all(word.prefix.startswith(("-", "+")) for word in arguments) or arguments[0].text in (
             "-p",
@@ -65,7 +70,13 @@ def _prints(name: str, arguments: tuple[Word, ...]) -> bool:
             "-F",
             "-t",
         )
-    return name in ("pushd", "popd") or (name == "cd" and any(word.text == "-" for word in arguments))
+    if name == "cd":
+        state = site.walker.state
+        searches = "CDPATH" in state.inherited or any(
+            word.text != "" for value in state.variables.get("CDPATH", ()) for word in value.words
+        )
+        return searches or any(word.text == "-" for word in arguments)
+    return name in ("pushd", "popd")
 
 
 def split_options(words: tuple[Word, ...], with_value: str = "") -> tuple[dict[str, Word], list[Word]]:

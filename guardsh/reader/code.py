@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from guardsh.reader.expansion import with_holes
-from guardsh.values import ANY, GLOB_KINDS, Word, join_words, known
+from guardsh.reader.fields import is_glob
+from guardsh.values import ANY, Word, join_words, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ def read_eval(site: Site, words: tuple[Word, ...]) -> None:
 
 def _as_code(word: Word) -> Word:
     """The names that a glob makes become words again, just as those of the glob itself do."""
-    is_glob = word.many and not word.unknown and all(gap.kind in GLOB_KINDS or gap.label == "**" for gap in word.gaps)
-    return known(word.shown()) if is_glob else word
+    return known(word.shown()) if is_glob(word) else word
 
 
 def finish_wrapper(site: Site, part: Part) -> None:

@@ -181,11 +181,14 @@ def _arithmetic_for(walker: Walker, node: tree.ArithmeticFor) -> None:
     jumps = Jumps()
 
     def body() -> None:
-        arithmetic.evaluate_syntax(_begin(walker, node), node.expressions, aborts=False)
+        # The step, which does not come before the first round, and the test.
+        before = walker.state
+        arithmetic.evaluate_syntax(_begin(walker, node), node.expressions, aborts=False, clauses=slice(1, None))
+        walker.settle(before.join(walker.state, walker.budget))
         jumps.out.append(walker.state)
-        walker.settle(walker.state)
         walker.run(node.body)
 
+    arithmetic.evaluate_syntax(_begin(walker, node), node.expressions, aborts=False, clauses=slice(1))
     repeat(walker, body, jumps)
     walker.settle(walker.join(jumps.out))
 

@@ -57,8 +57,10 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
         return
     before = walker.state
     if "n" in added and value is not None:
-        # An array or a read-only variable cannot become a reference.
-        kept = [old for old in before.values(name) if set(old.attributes) & set("aAr")]
+        # An array or a read-only variable cannot become a reference, nor can one refer to what is no variable.
+        target = variables.split_subscript(value)[0] or ""
+        names_one = target.isidentifier() and target != name
+        kept = [old for old in before.values(name) if set(old.attributes) & set("aAr") or not names_one]
         walker.state = before.with_variable(name, (Value((value,), "n"), *kept))
         return
     # Read-only takes hold after the assignment.

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from guardsh.reader.paths import SOMEWHERE, Path, resolve
-from guardsh.reader.state import Value, fewer_folders, union
+from guardsh.reader.paths import SOMEWHERE, Path, resolve, walk
+from guardsh.reader.state import MAX_FOLDERS, Value, fewer_folders, union
 from guardsh.values import joined, known
 
 TYPE_CHECKING = False
@@ -88,7 +88,9 @@ def _change(walker: Walker, state: State, targets: list[Word], physical: bool) -
     if "cdable_vars" in state.options:
         targets = targets + [text for word in targets if word.text for text in _texts(state, word.text)]
     cwds = [SOMEWHERE if target.splits else resolve(target, cwd) for target in targets for cwd in state.cwds]
-    walker.budget.spend(10 * len(cwds))
+    walker.budget.spend((10 + len(walker.links)) * len(cwds))
+    for link, target in walker.links:
+        cwds += [walk(target, rest) for cwd in cwds if (rest := cwd.below(link)) is not None][:MAX_FOLDERS]
     if physical and not walker.source.elsewhere:
         cwds += [resolve(known(walker.host.real_path(cwd.text)), cwd) for cwd in cwds if cwd.text]
     walker.state = _moved(state, tuple(dict.fromkeys(cwds)))

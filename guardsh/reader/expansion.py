@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from guardsh.reader.fields import BARE, EXPANDED, QUOTED, as_glob, as_text, split_fields
+from guardsh.reader.state import NO_BRACES, merged_word
 from guardsh.syntax import tree
-from guardsh.values import ANY, NAME, Gap, Word, joined, known, unknown
+from guardsh.values import ANY, NAME, Gap, Word, any_words, joined, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,16 @@ class Expansion:
         plain = [Word((word.plain,)) for word in words if word.plain is not None]
         if len(plain) == len(words) and not self.walker.holes:
             return [tuple(plain)]
-        return self.outcomes(lambda: tuple([field for word in words for field in self.fields(word)]))
+        return self.outcomes(lambda: self._list(words))
+
+    def _list(self, words: Sequence[tree.Word]) -> tuple[Word, ...]:
+        # After `command` or `builtin`, only some shells and modes keep a declaration's assignments whole.
+        wrapped = bool(words) and words[0].plain in ("command", "builtin") and any(word.assignment for word in words)
+        as_written = wrapped and self.choose("declaration", 2)
+        fields = []
+        for word in words:
+            fields += [self._declared(word.assignment)] if word.assignment and not as_written else self.fields(word)
+        return tuple(fields)
 
     def texts(self, word: tree.Word, *, assignment: bool = False) -> list[Word]:
         return self.outcomes(lambda: self.text(word, assignment=assignment))
@@ -106,8 +116,6 @@ class Expansion:
         return ("choice", len(self._choices))
 
     def one_of(self, words: Sequence[Word], key: object, label: str) -> Word:
-        from guardsh.reader.state import merged_word
-
         pick = self.choose(key, len(words))
         return merged_word(label, words) if pick is None else words[pick]
 
@@ -116,21 +124,20 @@ class Expansion:
 
         return value_of(self, name)
 
-    def fields(self, word: tree.Word) -> list[Word]:
+    def fields(self, word: tree.Word, *, element: bool = False) -> list[Word]:
         walker = self.walker
         if word.plain is not None and not walker.holes:
             return [Word((word.plain,))]
-        if word.assignment:
-            return [self._declared(word.assignment)]
         variants = [word.pieces]
         if any(type(piece) is tree.Text and not piece.quoted and "{" in piece.text for piece in word.pieces):
             from guardsh.reader.braces import expand_braces
 
-            variants = expand_braces(walker, word.pieces)
+            if NO_BRACES not in walker.state.options or not self.choose(NO_BRACES, 2):
+                variants = expand_braces(walker, word.pieces)
         fields = []
         for pieces in variants:
             segments: list[Segment] = []
-            self.add(self._with_tildes(pieces, False), BARE, segments)
+            self.add(self._with_tildes(pieces, False, argument=not element), BARE, segments)
             separators = self.separators() if any(mode == EXPANDED for _, mode in segments) else _DEFAULT_IFS
             fields += split_fields(segments, separators, walker.state, walker.budget)
         if "failglob" in walker.state.options and any(field.many for field in fields):
@@ -156,7 +163,7 @@ class Expansion:
     def elements(self, items: list[tuple[tree.Word | None, tree.Word]]) -> tuple[Word, ...]:
         from guardsh.reader.arithmetic import evaluate
 
-        fields = [field for _, word in items for field in self.fields(word)]
+        fields = [field for _, word in items for field in self.fields(word, element=True)]
         keys = [self.text(key) for key, _ in items if key]
         for key in keys:
             evaluate(self.walker, expand_again(self.walker, key))
@@ -190,6 +197,9 @@ class Expansion:
                 self.add(piece.pieces, QUOTED, segments)
                 if len(segments) == count and not any(_is_list(inner) for inner in piece.pieces):
                     segments.append(("", QUOTED))
+                elif len(piece.pieces) > 1 and _mixes_lists(piece.pieces):
+                    mixed = as_text(segments[count:])
+                    segments[count:] = [(any_words(mixed.shown(), mixed.origins), QUOTED)]
             elif isinstance(piece, tree.Parameter):
                 from guardsh.reader.parameters import add_parameter
 
@@ -197,7 +207,8 @@ class Expansion:
             else:
                 from guardsh.reader.substitutions import substitute
 
-                segments.append((substitute(self, piece), QUOTED if mode == QUOTED else EXPANDED))
+                whole = mode == QUOTED or isinstance(piece, tree.ProcessSubstitution)
+                segments.append((substitute(self, piece), QUOTED if whole else EXPANDED))
 
     def _add_with_holes(self, text: str, mode: int, segments: list[Segment]) -> None:
         holes, start = self.walker.holes, 0
@@ -210,12 +221,12 @@ class Expansion:
                 start = index + 1
         segments.append((text[start:], mode))
 
-    def _with_tildes(self, pieces: list[tree.Piece], assignment: bool) -> list[tree.Piece]:
+    def _with_tildes(self, pieces: list[tree.Piece], assignment: bool, argument: bool = False) -> list[tree.Piece]:
         if not any(type(piece) is tree.Text and not piece.quoted and "~" in piece.text for piece in pieces):
             return pieces
         from guardsh.reader.tildes import expand_tildes
 
-        return expand_tildes(self, pieces, assignment)
+        return expand_tildes(self, pieces, assignment, argument)
 
 
 def _is_list(piece: tree.Piece) -> bool:
@@ -223,6 +234,17 @@ def _is_list(piece: tree.Piece) -> bool:
     if not isinstance(piece, tree.Parameter):
         return False
     return piece.name == "@" or (piece.index is not None and piece.index.plain == "@")
+
+
+def _mixes_lists(pieces: list[tree.Piece]) -> bool:
+    """Within the same quotes as a `$@`, bash joins the elements of `${name[*]#…}` in ways of its own."""
+    changed = [piece for piece in pieces if isinstance(piece, tree.Parameter) and piece.operator]
+    starred = [piece for piece in changed if piece.name == "*" or (piece.index and _is_star(piece.index))]
+    return bool(starred) and any(map(_is_list, pieces))
+
+
+def _is_star(index: tree.Word) -> bool:
+    return any(isinstance(piece, tree.Text) and piece.text == "*" for piece in index.pieces)
 
 
 def with_holes(walker: Walker, word: Word) -> str:

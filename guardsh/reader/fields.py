@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.values import ANY, Gap, Word, joined, unknown
+from guardsh.values import ANY, GLOB_KINDS, Gap, Word, joined, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 QUOTED = 0
 BARE = 1  # written without quotes: globbed, but not split
 EXPANDED = 2  # the result of an unquoted expansion: split and globbed
+UNPARTED = 3  # for the None in `$*` with an empty IFS: it parts fields, but leaves no blank in a text
 
 _WHITE = " \t\n"
 
@@ -24,12 +25,17 @@ def as_text(segments: list[Segment]) -> Word:
     if len(segments) == 1 and isinstance(segments[0][0], Word) and not segments[0][0].splits:
         return segments[0][0]
     pieces: list[str | Gap] = []
-    for content, _ in segments:
+    for content, mode in segments:
         if isinstance(content, Word):
             pieces += unknown(content.shown(), content.origins).pieces if content.many else content.pieces
         else:
-            pieces.append(" " if content is None else content)
+            pieces.append(" " * (mode != UNPARTED) if content is None else content)
     return joined(pieces)
+
+
+def is_glob(word: Word) -> bool:
+    """Whether the word is a glob as a command may write one, with nothing else that is not settled."""
+    return word.many and not word.unknown and all(gap.kind in GLOB_KINDS or gap.label == "**" for gap in word.gaps)
 
 
 def as_glob(segments: list[Segment]) -> Word:
@@ -49,7 +55,9 @@ def split_fields(segments: list[Segment], separators: str | None, state: State, 
         return [as_text(segments)] if segments else []
     fields = _Fields(separators, state, budget)
     for content, mode in segments:
-        if content is None:
+        if content is None and mode == EXPANDED and separators and separators[0] not in _WHITE:
+            fields.add_text(separators[0], mode)  # so that an empty element stays a field
+        elif content is None:
             fields.end()
         elif isinstance(content, str):
             fields.add_text(content, mode)
@@ -60,7 +68,7 @@ def split_fields(segments: list[Segment], separators: str | None, state: State, 
 
 
 class _Fields:
-    __slots__ = ("separators", "state", "budget", "done", "runs", "many", "splits", "after_blank")
+    __slots__ = ("separators", "state", "budget", "done", "runs", "many", "splits", "after_blank", "listed")
 
     def __init__(self, separators: str | None, state: State, budget: Budget) -> None:
         self.separators = separators
@@ -69,10 +77,12 @@ class _Fields:
         self.done: list[Word] = []
         self.runs: list[Run] = []
         self.many = self.splits = False
+        self.listed: Word | None = None  # a glob's names from a list, of which only the first and last join other text
         self.after_blank = False  # the last field ended at white space, which a separator after it joins
 
     def add_value(self, value: Word, mode: int, alone: bool) -> None:
         self.many |= value.many
+        self.listed = value if is_glob(value) else self.listed
         self.splits |= value.splits or (value.many and mode == EXPANDED and not alone and bool(self.runs))
         for piece in value.pieces or ("",):
             if isinstance(piece, str):
@@ -122,7 +132,9 @@ class _Fields:
         if not runs:
             return
         self.budget.spend(4)
-        word = joined([piece for piece, _ in runs], self.many, self.splits)
+        whole = joined([piece for piece, _ in runs])
+        self.splits |= self.listed is not None and self.listed.pieces != whole.pieces
+        word = Word(whole.pieces, self.many, self.splits)
         globs = any(
             active and isinstance(piece, str) and ("*" in piece or "?" in piece or "[" in piece or "(" in piece)
             for piece, active in runs
@@ -135,4 +147,4 @@ class _Fields:
             if glob.pieces != word.pieces:
                 word = Word(glob.pieces, True, self.splits)
         self.done.append(word)
-        self.runs, self.many, self.splits = [], False, False
+        self.runs, self.many, self.splits, self.listed = [], False, False, None

@@ -47,7 +47,7 @@ def contents(walker: Walker, word: Word) -> list[Word | str]:
 
         globs = [resolve(word, cwd).word() for cwd in state.cwds]
         keys += [key for key in state.files if any(may_equal(glob, known(key), walker.budget) for glob in globs)]
-    unfinished = [capture for names, capture in walker.open_files if capture.parts and not set(names).isdisjoint(keys)]
+    unfinished = [capture for names, capture in walker.open_files if not set(names).isdisjoint(keys)]
     found = [text for key in keys for text in state.files.get(key, (key,)) + walker.late_files.get(key, ())]
     return found + [text for capture in unfinished for text in capture.texts()]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader import variables
+from guardsh.reader.builtins import SPECIAL_BUILTINS
 from guardsh.reader.flow import in_subshell
 from guardsh.reader.process import Jumps
 from guardsh.reader.state import NOT_SAVED, Function, Value, marked_function, union
@@ -35,6 +36,8 @@ def read_call(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
     start = walker.state
     definitions = start.functions[words[0].shown()]
+    if "posix" in start.options and words[0].text in SPECIAL_BUILTINS:
+        definitions = union(definitions, (None,))
     succeeded, failed = [], []
     walker.branches += len(definitions) > 1
     for function in definitions:

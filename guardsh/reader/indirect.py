@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader import launch
 from guardsh.reader.builtins import split_options
 from guardsh.reader.expansion import expand_again
-from guardsh.values import NAME, NUMBER, Gap, joined
+from guardsh.values import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def read_compgen(site: Site, words: tuple[Word, ...]) -> None:
         expand_again(walker, options["-W"], as_words=True)
     for option in ("-C", "-F"):
         if option in options:
-            read_callback(site, options[option])
+            read_callback(site, joined((*options[option].pieces, " compgen")))
     walker.failed = walker.state
 
 
@@ -88,5 +88,5 @@ def read_callback(site: Site, code: Word) -> None:
     from guardsh.reader.process import Jumps
 
     walker = site.walker
-    line = joined((*code.pieces, " ", Gap(NUMBER, "…"), " '", Gap(NAME, "…", unknown=True), "'"))
+    line = joined((*code.pieces, ' "$FIRST_ADDED_WORD" "$SECOND_ADDED_WORD"'))  # not set, so unknown but no code
     walker.settle(repeat(walker, lambda: read_code(walker, site.parts[-1], line), Jumps()))

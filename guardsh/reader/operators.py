@@ -6,7 +6,7 @@ from guardsh.globs import is_exact, matched_lengths
 from guardsh.reader.arithmetic import constant, evaluate
 from guardsh.reader.fields import QUOTED, as_glob, as_text
 from guardsh.reader.paths import file_name
-from guardsh.values import ANY, Word, any_words, joined, known, unknown
+from guardsh.values import ANY, ONE, Word, any_words, joined, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,17 +47,20 @@ def apply_operator(
     replacement = operands[1] if len(operands) > 1 else []
     # Since bash 5.2, an unquoted `&` in the replacement is the text that matched.
     plain = not any(
-        mode != QUOTED and any(mark in as_text([(content, mode)]).shown() for mark in "&\\")
+        content is None or (mode != QUOTED and any(mark in as_text([(content, mode)]).shown() for mark in "&\\"))
         for content, mode in replacement
     )
+    plain &= not any(gap.label.startswith(("[^]", "[!]")) for gap in glob.gaps)  # bash misjudges their length
     results = []
     for word in words:
         result = None
+        # How much a `?` takes of other text than ASCII depends on the locale.
+        exact = is_exact(glob) and (word.shown().isascii() or not glob.has(ONE))
         if operator in _CASES and glob.text == "" and word.text is not None and word.text.isascii():
             result = known(_CASES[operator](word.text))
-        elif operator[0] in "#%" and is_exact(glob):
+        elif operator[0] in "#%" and exact:
             result = _trimmed(word, glob, operator, walker.budget)
-        elif operator[0] == "/" and is_exact(glob) and plain and "nocasematch" not in walker.state.options:
+        elif operator[0] == "/" and exact and plain and "nocasematch" not in walker.state.options:
             result = _replaced(word, glob, as_text(replacement).text, operator, walker.budget)
         results.append(result or (any_words if listing and word.many else unknown)(label, word.origins))
     return results

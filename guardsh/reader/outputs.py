@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.reader.paths import Path, absolute, file_name, resolve
 from guardsh.reader.streams import output_of
-from guardsh.values import ANY, BELOW, NAME, NUMBER, STAR, Gap, Word, joined, known
+from guardsh.values import ANY, BELOW, HERE, NAME, NUMBER, STAR, Gap, Word, join_words, joined, known, split_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,6 +109,9 @@ def _dirname(walker: Walker, part: Part) -> Texts:
     if word is None or part.arguments.flags:
         return None
     if word.text is None:
+        *folders, name = split_word(word, "/")
+        if name.pieces and not name.has(BELOW, HERE) and folders and folders[-1].pieces and not folders[-1].has(BELOW):
+            return (_line(join_words(folders, "/")),)
         return (_line(joined((*word.pieces, "/.."))),) if not file_name(word).has(BELOW) else None
     folder, slash, _ = (word.text.rstrip("/") or word.text[:1]).rpartition("/")
     return (known((folder.rstrip("/") or ("/" if slash else ".")) + "\n"),)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.reader import variables
-from guardsh.reader.fields import QUOTED, as_text
+from guardsh.reader.fields import EXPANDED, QUOTED, UNPARTED, as_text
 from guardsh.reader.state import Value, union
 from guardsh.values import ANY, EMPTY, Gap, Word, any_words, join_words, known, number, unknown
 
@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.reader.expansion import Expansion
     from guardsh.reader.fields import Segment
+    from guardsh.reader.walker import Walker
     from guardsh.syntax import tree
 
 _MISSING = Word(())  # an element that is not set
@@ -21,7 +22,7 @@ def add_parameter(expansion: Expansion, node: tree.Parameter, mode: int, segment
     name, operator = node.name, node.operator
     index = expansion.text(node.index) if node.index else None
     label = f"${{{node.prefix}{name}…}}"
-    if node.prefix == "!" and operator != "*" and (index is None or index.text not in ("@", "*")):
+    if node.prefix == "!" and operator != "*" and (index is None or index.text not in ("@", "*") or operator):
         name, index = _indirect(expansion, name, index)
     elif node.prefix == "!" or operator == "bad":
         name = ""
@@ -35,6 +36,9 @@ def add_parameter(expansion: Expansion, node: tree.Parameter, mode: int, segment
         words = list(expansion.variable("@" if name == "*" else name).words)
     else:
         words = _element(expansion, name, index)
+    is_set = listing or (words and not words[0].has(ANY))
+    if not is_set and operator not in _TESTS and "nounset" in expansion.walker.state.options:
+        _may_end_shell(expansion.walker)
     if node.prefix == "#":
         words, listing = [number(label)], ""
     if operator in _TESTS and _add_alternative(expansion, node, name, words, mode, segments):
@@ -44,6 +48,12 @@ def add_parameter(expansion: Expansion, node: tree.Parameter, mode: int, segment
 
         words = apply_operator(expansion, node, words, bool(listing), label)
     _add_words(expansion, words, listing or "", mode, segments)
+
+
+def _may_end_shell(walker: Walker) -> None:
+    if not walker.source.lenient:
+        walker.may_exit(walker.state)
+        walker.jumps += 1
 
 
 def _add_words(expansion: Expansion, words: list[Word], listing: str, mode: int, segments: list[Segment]) -> None:
@@ -57,8 +67,17 @@ def _add_words(expansion: Expansion, words: list[Word], listing: str, mode: int,
         else:
             segments.append((join_words(words, (separators or "")[:1]), mode))
     else:
+        between = _between_elements(expansion) if listing == "*" and words[1:] else (None, mode)
         for position, word in enumerate(words):
-            segments += [(None, mode), (word, mode)] if position else [(word, mode)]
+            segments += [between, (word, mode)] if position else [(word, mode)]
+
+
+def _between_elements(expansion: Expansion) -> Segment:
+    """For an unquoted `$*`."""
+    separators = expansion.separators()
+    if separators is None:
+        return unknown("$IFS"), EXPANDED
+    return (separators[0], EXPANDED) if separators else (None, UNPARTED)
 
 
 def _indirect(expansion: Expansion, name: str, index: Word | None) -> tuple[str, Word | None]:
@@ -68,8 +87,7 @@ def _indirect(expansion: Expansion, name: str, index: Word | None) -> tuple[str,
     if reference or not words:
         return "", None
     target, subscript = variables.split_subscript(words[0])
-    if target is None:
-        variables.evaluate_subscript(expansion.walker, words[0])
+    variables.evaluate_subscript(expansion.walker, words[0])
     return target or "", subscript
 
 
@@ -91,7 +109,7 @@ def _element(expansion: Expansion, name: str, index: Word | None) -> list[Word]:
             evaluate(expansion.walker, index)
     words = value.words
     if position == 0 and words and "a" not in value.attributes and name != "@":
-        return [words[0].single() if words[0].splits else words[0]]
+        return [words[0].single() if words[0].splits and value.attributes != variables.ALL_ELEMENTS else words[0]]
     if position is not None and not any(word.many for word in (words if position < 0 else words[: position + 1])):
         return [words[position]] if -len(words) <= position < len(words) else []
     choices = [word.single() for word in words]
@@ -113,15 +131,17 @@ def _add_alternative(
     walker.state = walker.state.join(before, walker.budget)
     colon, test = node.operator.startswith(":"), node.operator[-1]
     missing: int | None = not words or (colon and len(words) == 1 and words[0].text == "")
-    if len(words) == 1 and (
+    if colon and words and all(word.text == "" for word in words) and (words[1:] or node.prefix):
+        missing = expansion.choose(id(node), 2)  # whether a list of empty words is empty depends on how it is joined
+    elif len(words) == 1 and (
         words[0].many or all(isinstance(piece, Gap) and piece.kind == ANY for piece in words[0].pieces)
     ):
         missing = expansion.choose(id(node), 2) if words[0].pieces and test != "?" else missing
-    if test == "?" and (missing or not all(word.text for word in words)):
-        walker.process.exits.append(walker.state)
-        walker.jumps += 1
+    if test == "?" and (missing or not all(word.prefix for word in words)):
+        _may_end_shell(walker)
     if test == "=" and missing != 0 and not name.isidentifier():
         walker.may_abort()
+        variables.forget_all(walker)
     if missing is None:
         segments.append((unknown(f"${{{name}…}}", [*words[0].origins, *as_text(operand).origins]), mode))
         if test == "=":

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from guardsh.reader.builtins import SPECIAL_BUILTINS
 from guardsh.reader.code import read_command_variables
 from guardsh.reader.process import Unwinding
-from guardsh.reader.state import union
+from guardsh.reader.state import or_unknown, union
 from guardsh.reader.variables import TEMPORARY, read_assignment
 
 TYPE_CHECKING = False
@@ -16,11 +17,7 @@ if TYPE_CHECKING:
     from guardsh.syntax import tree
     from guardsh.values import Word
 
-# An assignment before one of these may outlast it: always in a POSIX shell, or where it is then exported.
-_KEEPING = (
-    *(":", ".", "eval", "exec", "export", "readonly", "set", "shift", "source", "times", "trap", "unset"),
-    *("break", "continue", "return", "exit", "declare", "typeset", "local"),
-)
+_KEEPING = (*SPECIAL_BUILTINS, "declare", "typeset", "local")  # an assignment before one of these may outlast it
 
 
 def run_with_assignments(
@@ -29,7 +26,8 @@ def run_with_assignments(
     walker = site.walker
     before = walker.state
     for assignment in assignments:
-        read_assignment(expansion, assignment, exports=bool(words))
+        for name in read_assignment(expansion, assignment, exports=bool(words)):
+            before = before.with_variable(name, or_unknown(name, before.values(name)))
     if not words:
         site.run(words)
         return
@@ -48,7 +46,7 @@ class _Prefix:
     def __init__(self, walker: Walker, before: State, names: list[str], *, lasting: bool) -> None:
         self.walker = walker
         self.before = before
-        # A value may assign to other variables as it is expanded, and a name may be a reference.
+        # A name may be a reference to another.
         assigned = [name for name, values in walker.state.variables.items() if values is not before.variables.get(name)]
         self.lasting = lasting or not set(assigned) <= set(names)
         # The hidden values are kept where `unset` and `declare -g` find them.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guardsh.reader.fields import is_glob
 from guardsh.values import ANY, NUMBER, Gap, Word, join_words, joined, known
 
 TYPE_CHECKING = False
@@ -16,9 +17,13 @@ def echoed(words: Sequence[Word]) -> tuple[Word, ...] | None:
     letters = ""
     while words and (text := words[0].text) and len(text) > 1 and text[0] == "-" and not text[1:].strip("neE"):
         letters, words = letters + text[1:], words[1:]
+    ending = "" if "n" in letters else "\n"
     if any(word.many for word in words):
-        return (words[0],) if len(words) == 1 and not words[0].splits else (_unknown_among(words),)
-    line = joined((*join_words(words, " ").pieces, "" if "n" in letters else "\n"))
+        if len(words) > 1 or words[0].splits:
+            return (_unknown_among(words, ending),)
+        # A list that a command printed keeps its lines, but the names of a glob end up on one.
+        return (words[0], _unknown_among(words, ending)) if is_glob(words[0]) else (words[0],)
+    line = joined((*join_words(words, " ").pieces, ending))
     if not any(isinstance(piece, str) and "\\" in piece for piece in line.pieces):
         return (line,)
     from guardsh.reader.escapes import unescaped
@@ -29,9 +34,9 @@ def echoed(words: Sequence[Word]) -> tuple[Word, ...] | None:
     return (decoded,) if letters.rfind("e") > letters.rfind("E") else (line, decoded)
 
 
-def _unknown_among(words: Sequence[Word]) -> Word:
+def _unknown_among(words: Sequence[Word], ending: str) -> Word:
     loose = [Word((Gap(ANY, word.shown(), tuple(word.origins)),)) if word.many else word for word in words]
-    return joined((*join_words(loose, " ").pieces, "\n"))
+    return joined((*join_words(loose, " ").pieces, ending))
 
 
 def formatted(words: Sequence[Word], budget: Budget) -> Word | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.programs.interpreters import option_name
 from guardsh.reader import variables
 from guardsh.reader.builtins import split_options
-from guardsh.reader.state import Value, unknown_value
+from guardsh.reader.state import NO_BRACES, Value, unknown_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def read_set(site: Site, words: tuple[Word, ...]) -> None:
         replaces = text == "--" or (text == "-" and bool(rest))
         for letter in text[1:].strip("-"):
             name = option_name(letter) if letter != "o" else rest.pop(0).text if rest else ""
-            switch(walker, ["physical" if name == "P" else name], text[0] == "-")
+            switch(walker, [name], text[0] == "-")
     if rest and not replaces and rest[0].unknown and not rest[0].prefix:
         before = walker.state
         switch(walker, [None], True)
@@ -57,6 +57,8 @@ def switch(walker: Walker, names: Iterable[str | None], on: bool) -> None:
             state.options, state.sure_options = state.options | {name}, state.sure_options | {name}
         else:
             state.options, state.sure_options = state.options - {name}, state.sure_options - {name}
+        if name == "braceexpand" and not on:
+            state.options |= {NO_BRACES}
         if on and name in ("allexport", "keyword", None):
             variables.note_exported(walker, f"set -o {name or '…'}")
         if on and name in ("xtrace", None):

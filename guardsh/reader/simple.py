@@ -125,9 +125,10 @@ def read_simple(walker: Walker, node: tree.Simple) -> None:
 
 
 def _may_exit(walker: Walker) -> None:
-    exits, failed = walker.process.exits, walker.failed
-    if failed is not walker.state or (failed.files and (not exits or exits[-1].files is not failed.files)):
-        exits.append(failed)
+    failed = walker.failed
+    if failed is walker.state and walker.process.traps:
+        return  # the traps have been told of this state, unless it is one between mere assignments
+    walker.may_exit(failed)
     if failed is not walker.state and "errexit" in failed.sure_options:
         walker.failed = failed.unreachable()
 

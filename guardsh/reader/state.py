@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 
 MAX_VALUES = 24
 MAX_FOLDERS = 8
+NO_BRACES = "+B"  # among the options that may be on, for one that is on from the start and was turned off
 
 _NUMBERS = frozenset(
     ("?", "$", "!", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "BASHPID", "PPID", "UID", "EUID", "EPOCHSECONDS")
-    + ("BASH_SUBSHELL", "SHLVL", "OPTIND", "PIPESTATUS")
+    + ("BASH_SUBSHELL", "SHLVL", "OPTIND")
 )
 # Bash sets these itself, whatever the environment or an assignment says.
 _NEVER_KNOWN = frozenset(
     ("_", "-", "BASH_COMMAND", "BASH_REMATCH", "FUNCNAME", "EPOCHREALTIME", "DIRSTACK", "BASH_ARGV")
+    + ("PIPESTATUS", "BASH_ARGC", "BASH_LINENO", "GROUPS", "HISTCMD", "SHELLOPTS", "BASHOPTS")
 )
 
 
@@ -123,6 +125,8 @@ class State:
             return (NOT_SAVED,)
         if name.endswith(")"):
             return (UNSET,)
+        if name == "PIPESTATUS":
+            return (Value((Word(number("$PIPESTATUS").pieces, many=True),), "a"),)
         if name == "PWD":
             return tuple(Value((cwd.word(),), "x") for cwd in self.cwds)
         if name == "IFS":

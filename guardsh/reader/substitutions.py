@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader.flow import in_subshell
 from guardsh.reader.streams import Stream, output_of
 from guardsh.syntax import tree
-from guardsh.values import NUMBER, Gap, Word, joined, known, unknown
+from guardsh.values import ANY, NUMBER, Gap, Word, joined, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,12 +66,29 @@ def _output(expansion: Expansion, body: tree.Command, *, substitution: bool) -> 
 
 
 def _without_last_newlines(text: Word) -> Word:
+    if len(text.pieces) > 1 and not text.many:
+        text = _with_open_end(text)
     if not text.suffix.endswith("\n") and "\0" not in text.shown():
         return text
     pieces = [piece.replace("\0", "") if isinstance(piece, str) else piece for piece in text.pieces]
     if isinstance(pieces[-1], str):
         pieces[-1] = pieces[-1].rstrip("\n")
     return joined(pieces, text.many)
+
+
+def _with_open_end(text: Word) -> Word:
+    """Unknown text at the end may be empty, and then the line breaks before it are dropped too."""
+    pieces = list(text.pieces)
+    tail: list[str | Gap] = []
+    while pieces and (not last.strip("\n") if isinstance(last := pieces[-1], str) else last.kind == ANY):
+        tail.insert(0, pieces.pop())
+    if pieces and isinstance(last := pieces[-1], str):
+        pieces[-1] = last.rstrip("\n")
+        tail.insert(0, last[len(last.rstrip("\n")) :])
+    end = joined(tail)
+    if len(end.pieces) < 2 + end.suffix.endswith("\n"):
+        return text
+    return joined((*pieces, *unknown(end.shown().strip(), end.origins).pieces))
 
 
 def _process(expansion: Expansion, piece: tree.ProcessSubstitution) -> Word:

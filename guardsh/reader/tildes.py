@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from guardsh.reader.expansion import Expansion
 
 
-def expand_tildes(expansion: Expansion, pieces: list[tree.Piece], assignment: bool) -> list[tree.Piece]:
-    """Expands a tilde at the start; in an assignment, or a word that looks like one, also after `=` and `:`."""
+def expand_tildes(expansion: Expansion, pieces: list[tree.Piece], assignment: bool, argument: bool) -> list[tree.Piece]:
+    """Expands a tilde at the start; in an assignment, or an argument that looks like one, also after `=` and `:`."""
     expanded: list[tree.Piece] = []
     for number, piece in enumerate(pieces):
         if not isinstance(piece, tree.Text) or piece.quoted:
@@ -20,7 +20,8 @@ def expand_tildes(expansion: Expansion, pieces: list[tree.Piece], assignment: bo
             continue
         text, starts = piece.text, [0] * (number == 0)
         name, equals, _ = text.partition("=")
-        if number == 0 and equals and not assignment and name.removesuffix("+").isidentifier():
+        looks_assigned = argument and number == 0 and equals and name.removesuffix("+").isidentifier()
+        if looks_assigned and not ("posix" in expansion.walker.state.options and expansion.choose("posix", 2)):
             assignment, starts = True, [len(name) + 1]
         if assignment:
             starts += [index + 1 for index, character in enumerate(text) if character == ":"]

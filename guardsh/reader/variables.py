@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.reader.state import NOT_SAVED, UNSET, Value, merged_value, or_unknown, union, unknown_value
+from guardsh.reader.state import NOT_SAVED, UNSET, Value, differing, merged_value, or_unknown, union, unknown_value
 from guardsh.values import NUMBER, Gap, Word, joined, known, unknown
 
 TYPE_CHECKING = False
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 2 * 1024 * 1024  # a longer value is not kept
 MAX_ELEMENTS = 5000
+ALL_ELEMENTS = "@"  # the attribute of what a reference to `name[@]` gives
 TEMPORARY = "before"  # starts the key of a value that an assignment before a command hides
 
 # These only change how output is printed, so they void no Allow.
@@ -36,7 +37,7 @@ def value_of(expansion: Expansion, name: str, hops: int = 0) -> Value:
     target, subscript = split_subscript(value.words[0])
     if target is None or subscript is not None or hops > 8:
         evaluate_subscript(walker, value.words[0])
-        return unknown_value(name)
+        return unknown_value(name, ALL_ELEMENTS if subscript is None or subscript.text == "@" else "")
     return value_of(expansion, target, hops + 1)
 
 
@@ -57,8 +58,10 @@ def evaluate_subscript(walker: Walker, word: Word) -> None:
         evaluate(walker, joined(("[", *(split_subscript(word)[1] or word).pieces)))
 
 
-def read_assignment(expansion: Expansion, node: tree.Assignment, *, exports: bool = False) -> None:
+def read_assignment(expansion: Expansion, node: tree.Assignment, *, exports: bool = False) -> list[str]:
+    """Gives the variables that expanding the value has assigned to."""
     walker, value = expansion.walker, node.value
+    before = walker.state.variables
     if node.index:
         from guardsh.reader.arithmetic import evaluate_syntax
 
@@ -69,7 +72,9 @@ def read_assignment(expansion: Expansion, node: tree.Assignment, *, exports: boo
         values = [Value(elements, "a") for elements in expansion.outcomes(lambda: expansion.elements(value))]
     else:
         values = [Value((text,)) for text in expansion.texts(value, assignment=True)]
+    also_assigned = differing(before, walker.state.variables, walker.budget)
     assign(walker, node.name, tuple(values), append=node.append, subscripted=node.index is not None, exports=exports)
+    return also_assigned
 
 
 def assign(

@@ -117,6 +117,12 @@ class Walker:
             self.process.aborts.append(self.state)
             self.jumps += 1
 
+    def may_exit(self, state: State) -> None:
+        """Notes that an error may end the shell here, which matters to its traps and to the files that it leaves."""
+        exits = self.process.exits
+        if self.process.traps or (state.files and not (exits and exits[-1].files is state.files)):
+            exits.append(state)
+
     def either(self) -> State:
         """The state after the last command, however it ended."""
         return self.state if self.failed is self.state else self.state.join(self.failed, self.budget)
@@ -201,7 +207,7 @@ class Walker:
         self.budget.spend(20 + len(text) // 16)
         commands = []
         for command in self._lines(text):
-            self.budget.spend((command.end - command.start) // 4 * (self.nesting > 1))
+            self.budget.spend((command.end - command.start) // 2 * (self.nesting > 1))
             commands.append(command)
             yield command
         self._trees[text] = commands

@@ -76,4 +76,9 @@ def _digits(body: str, start: int, alphabet: str, most: int) -> str:
 def _code_point(code: int) -> bytes:
     if code >= 0x8000_0000:
         return b""
-    return chr(code if code <= 0x10FFFF else 0xFFFD).encode("utf-8", "surrogatepass")
+    if code <= 0x10FFFF:
+        return chr(code).encode("utf-8", "surrogatepass")
+    # Bash carries the scheme of UTF-8 on past the last character, with up to five bytes after the first.
+    more = 3 if code < 1 << 21 else 4 if code < 1 << 26 else 5
+    first = (0xFF80 >> more) & 0xFF | code >> 6 * more
+    return bytes([first, *(0x80 | code >> 6 * place & 0x3F for place in reversed(range(more)))])

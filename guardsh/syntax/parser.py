@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from guardsh.syntax.scanner import END, Scanner, Source
 from guardsh.syntax.simple import read_simple
-from guardsh.syntax.tree import AndOr, Background, Command, Pipeline, Sequence, Text, Word
+from guardsh.syntax.tree import AndOr, Background, Command, Pipeline, Redirect, Redirected, Sequence, Simple, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,12 +138,24 @@ def _read_pipeline(scanner: Scanner) -> Command:
     commands = [read_command(scanner, literal)]
     while scanner.skip_blanks() == "|" and scanner.text[scanner.past_joins(scanner.pos + 1)] != "|":
         scanner.pos += 1
-        scanner.take("&")
+        if scanner.take("&"):
+            commands[-1] = _with_errors_piped(commands[-1])
         scanner.skip_newlines()
         commands.append(read_command(scanner, scanner.peek_literal()))
     if len(commands) == 1 and not prefixed:
         return commands[0]
     return scanner.placed(Pipeline(commands, negated), start, commands[-1].end - scanner.base)
+
+
+def _with_errors_piped(command: Command) -> Command:
+    """`|&` is short for `2>&1 |`."""
+    redirect = Redirect(2, ">&", Word([Text("1", False)], "1", command.end, command.end))
+    if isinstance(command, Simple | Redirected):
+        command.redirects.append(redirect)
+        return command
+    redirected = Redirected(command, [redirect])
+    redirected.start, redirected.end = command.start, command.end
+    return redirected
 
 
 def read_command(scanner: Scanner, literal: str) -> Command:

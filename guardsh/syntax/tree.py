@@ -155,7 +155,7 @@ class Simple(Command):
 
 
 class Pipeline(Command):
-    """Several commands joined by `|` or `|&`, or any number after `!` or `time`."""
+    """Several commands joined by `|`, or any number after `!` or `time`."""
 
     __slots__ = ("commands", "negated")
 

@@ -8,7 +8,7 @@ from tests.syntax.tables import DOUBTFUL, RUNS_BB
 from tests.syntax.trees import nodes, shape
 
 COMMANDS = {
-    "a | b |& c": "Pipeline([a, b, c], False)",
+    "a | b |& c": "Pipeline([a, b 2>&1, c], False)",
     "! a": "Pipeline([a], True)",
     "! time -p ! a": "Pipeline([a], False)",
     "time": "Pipeline([], False)",
