@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from guardsh.reader.walker import Walker
 
 _WHITE = " \t\n"
-_READ_OPTIONS = frozenset(("-a", "-d", "-e", "-i", "-n", "-N", "-p", "-r", "-s"))
 
 
 def read_read(site: Site, words: tuple[Word, ...]) -> None:
@@ -50,8 +49,8 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
         failed, walker.state = walker.state, succeeded
         variables.assign_named(walker, name, tuple(Value((value,)) for value in values))
         succeeded = walker.state
-    # Where the descriptor is closed or an option is wrong, it assigns nothing.
-    unassigned = "-u" in options or not options.keys() <= _READ_OPTIONS
+    # Where the descriptor is closed or a name is wrong, it assigns nothing.
+    unassigned = "-u" in options or "-t" in options or not all(name.shown().isidentifier() for name in names)
     walker.state, walker.failed = succeeded, failed.join(before, walker.budget) if unassigned else failed
 
 
@@ -110,6 +109,8 @@ def read_printf(site: Site, words: tuple[Word, ...]) -> None:
     from guardsh.reader.printing import formatted
 
     walker = site.walker
+    if any("%n" in word.prefix for word in words[1:4]):
+        variables.forget_all(walker)  # it assigns a count to the variable that an argument names
     if not words[1:] or not words[1].prefix.startswith("-v"):
         launch.read_program(site, words)
         return

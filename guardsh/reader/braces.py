@@ -84,7 +84,7 @@ def _sequence(walker: Walker, items: list[Item]) -> list[list[Item]] | None:
     width = max(map(len, bounds[:2])) if padded else 0
     if abs(last - first) // step > MAX_SEQUENCE:
         between = with_holes(walker, Word((Gap(NUMBER, "{" + "..".join(bounds) + "}", negated=min(first, last) < 0),)))
-        return [list(f"{first:0{width}}"), [between], [between], list(f"{values[-1]:0{width}}")]
+        return [list(f"{first:0{width}}"), [between], list(f"{values[-1]:0{width}}")]
     return [list(f"{value:0{width}}") for value in values]
 
 

@@ -36,6 +36,18 @@ _READERS = {
 _MAKE_THEIR_OWN = frozenset(
     ("eval", "source", ".", "command", "builtin", "exec", "printf", "jobs", "enable", "compgen", "fc")
 )
+# The option letters of those that change something. The ones after a colon take a value.
+_LETTERS = {
+    **dict.fromkeys(("declare", "typeset", "local"), "aAcfFgiIlnprtux"),
+    **dict.fromkeys(("export", "readonly"), "aAfnp"),
+    **dict.fromkeys(("mapfile", "readarray"), "t:dnOsuCc"),
+    **dict.fromkeys(("exit", "return", "break", "continue", "shift", "eval", "source", "."), ""),
+    "cd": "LPe@",
+    "read": "ers:adinNptu",
+    "set": "abefhkmnptuvxBCEHPT:o",
+    "shopt": "opqsu",
+    "unset": "fnv",
+}
 _UNMODELLED = frozenset(("umask", "ulimit", "dirs", "disown", "times", "caller", "type", "pwd", "complete", "compopt"))
 # A POSIX shell finds these before functions, and keeps an assignment that stands before one.
 SPECIAL_BUILTINS = (
@@ -59,7 +71,16 @@ def read_builtin(site: Site, words: tuple[Word, ...]) -> None:
         module, function = _READERS[name]
         module = f"guardsh.reader.{module}"
         __import__(module)
+        before = site.walker.state
         getattr(sys.modules[module], function)(site, words)
+        if name in _LETTERS and words[1:] and words[1].prefix.startswith(("-", "+")) and _is_rejected(words):
+            site.walker.settle(before.join(site.walker.either(), site.walker.budget))
+
+
+def _is_rejected(words: tuple[Word, ...]) -> bool:
+    """Whether the builtin has an option that it does not know, and so may do nothing."""
+    plain, _, with_value = _LETTERS[words[0].shown()].partition(":")
+    return any(option[1] not in plain + with_value for option in split_options(words, with_value)[0])
 
 
 def _prints(site: Site, name: str, arguments: tuple[Word, ...]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader import variables
 from guardsh.reader.flow import in_subshell
 from guardsh.reader.paths import SOMEWHERE, resolve
-from guardsh.reader.state import State, Value, fewer_folders, marked_function, union, unknown_value
+from guardsh.reader.state import PLAIN_SH, State, Value, fewer_folders, marked_function, union, unknown_value
 from guardsh.reader.streams import Stream
 from guardsh.values import EMPTY, known
 
@@ -37,7 +37,9 @@ def run_shell_code(
     """Reads code that a program gives to a new shell."""
     from guardsh.reader.code import read_code
 
-    run_shell(walker, source, new_shell(start, arguments or (known("sh"),)), lambda: read_code(walker, part, code))
+    shell = new_shell(start, arguments or (known("sh"),))
+    shell.options = frozenset((PLAIN_SH,))
+    run_shell(walker, source, shell, lambda: read_code(walker, part, code))
 
 
 def run_shell(walker: Walker, source: Source, start: State, read: Callable[[], object]) -> None:
@@ -66,7 +68,7 @@ def new_shell(state: State, arguments: tuple[Word, ...]) -> State:
         elif name.isidentifier() and name not in ("IFS", "PWD"):
             passed = tuple(
                 Value(value.words[:1], "x")
-                if "x" in value.attributes and "a" not in value.attributes.lower()
+                if value.words and "x" in value.attributes and "a" not in value.attributes.lower()
                 else unknown_value(name)
                 for value in values
             )

@@ -8,7 +8,7 @@ from guardsh.reader.conditions import prune_by_test
 from guardsh.reader.expansion import Expansion
 from guardsh.reader.paths import SOMEWHERE
 from guardsh.reader.process import Jumps
-from guardsh.reader.state import Value, differing, enclosing, merged_word, or_unknown, union
+from guardsh.reader.state import PLAIN_SH, Value, differing, enclosing, merged_word, or_unknown, union
 from guardsh.syntax import tree
 from guardsh.values import EMPTY, known, unknown
 
@@ -246,8 +246,14 @@ def _any_rounds(walker: Walker, node: tree.For, items: list[Word], jumps: Jumps)
 
 
 def _arithmetic_command(walker: Walker, node: tree.ArithmeticCommand) -> None:
+    before = walker.state
     arithmetic.evaluate_syntax(_begin(walker, node), node.expression, aborts=False)
     walker.settle(walker.state)
+    if PLAIN_SH in before.options and not walker.source.lenient:
+        from guardsh.reader.dialects import read_as_subshells
+
+        walker.settle(walker.state.join(before, walker.budget))
+        read_as_subshells(walker, node)
 
 
 def _conditional(walker: Walker, node: tree.Conditional) -> None:

@@ -50,7 +50,7 @@ def read_pushd(site: Site, words: tuple[Word, ...]) -> None:
 def read_popd(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
     before = walker.state
-    if words[1:]:
+    if words[1:] or "DIRSTACK" in before.variables:
         _lose_track(walker)
         return
     ends = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader.fields import BARE, EXPANDED, QUOTED, as_glob, as_text, split_fields
 from guardsh.reader.state import NO_BRACES, merged_word
 from guardsh.syntax import tree
-from guardsh.values import ANY, NAME, Gap, Word, any_words, joined, known, unknown
+from guardsh.values import ANY, NAME, NUMBER, Gap, Word, any_words, joined, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -217,7 +217,8 @@ class Expansion:
             if 0 <= ord(character) - FIRST_HOLE < len(holes):
                 gap = holes[ord(character) - FIRST_HOLE]
                 loose = gap.kind == ANY and mode != QUOTED
-                segments += [(text[start:index], mode), (Word((gap,)), EXPANDED if loose else QUOTED)]
+                many = gap.kind == NUMBER and gap.label.startswith("{")  # the middle of a long `{1..n}`
+                segments += [(text[start:index], mode), (Word((gap,), many), EXPANDED if loose else QUOTED)]
                 start = index + 1
         segments.append((text[start:], mode))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.reader.paths import file_keys, resolve
+from guardsh.reader.paths import file_keys, resolve, walk
 from guardsh.reader.state import differing, union
 from guardsh.reader.streams import INHERITED, output_of
 from guardsh.values import NUMBER, Word, joined, known
@@ -36,17 +36,28 @@ def any_stream(walker: Walker) -> tuple[Stream, ...]:
     return tuple(opened) or (INHERITED,)
 
 
+def keys_of(walker: Walker, word: Word) -> list[str]:
+    """The keys of the files that the word may name: as it is, through links that the command made, or as a glob."""
+    state, elsewhere = walker.state, walker.source.elsewhere
+    keys = file_keys(word, state.cwds, elsewhere)
+    paths = [resolve(word, cwd) for cwd in state.cwds] if walker.links or word.many else []
+    for link, target in walker.links:
+        walker.budget.spend(len(paths))
+        linked = [walk(target, rest) for path in paths if (rest := path.below(link)) is not None]
+        keys += file_keys(known("."), tuple(linked), elsewhere)
+    if word.many and state.files:
+        from guardsh.globs import may_equal
+
+        globs = [path.word() for path in paths]
+        keys += [key for key in state.files if any(may_equal(glob, known(key), walker.budget) for glob in globs)]
+    return keys
+
+
 def contents(walker: Walker, word: Word) -> list[Word | str]:
     """What the file may hold: a text that the command put there, or a path whose text on disk it has."""
     if streams := streams_named(walker, word):
         return [text for stream in streams for text in contents_of_stream(walker, stream)]
-    state = walker.state
-    keys = file_keys(word, state.cwds, walker.source.elsewhere)
-    if word.many and state.files:
-        from guardsh.globs import may_equal
-
-        globs = [resolve(word, cwd).word() for cwd in state.cwds]
-        keys += [key for key in state.files if any(may_equal(glob, known(key), walker.budget) for glob in globs)]
+    state, keys = walker.state, keys_of(walker, word)
     unfinished = [capture for names, capture in walker.open_files if not set(names).isdisjoint(keys)]
     found = [text for key in keys for text in state.files.get(key, (key,)) + walker.late_files.get(key, ())]
     return found + [text for capture in unfinished for text in capture.texts()]

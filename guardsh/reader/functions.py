@@ -30,6 +30,10 @@ def define(walker: Walker, node: tree.FunctionDefinition) -> None:
     kept = state.functions.get(node.name, ()) if marked_function(node.name, "r") in state.variables else ()
     state.functions = {**state.functions, node.name: union((function,), kept)}
     walker.settle(state)
+    if walker.process.interrupts and not walker.source.lenient:
+        from guardsh.reader.traps import note_interrupts
+
+        note_interrupts(walker)
 
 
 def read_call(site: Site, words: tuple[Word, ...]) -> None:
@@ -71,6 +75,8 @@ def _call_from(site: Site, function: Function, words: tuple[Word, ...]) -> None:
 
 def call(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> None:
     function.called = True
+    if "FUNCNEST" in walker.state.variables:
+        walker.may_abort()
     first = next((one for one in walker.active if one.code is function), None)
     depth = walker.activate(function, arguments)
     if depth < EXACT_DEPTH:
@@ -135,5 +141,9 @@ def read_uncalled(walker: Walker, since: int) -> None:
 
 def _read_alone(walker: Walker, function: Function, state: State) -> None:
     before = walker.state
+    if function.name == "command_not_found_handle":  # which may have run at any point
+        walker.state = state.anywhere()
+        variables.forget_all(walker)
+        state = walker.state
     in_subshell(walker, state, lambda: call(walker, function, _ANY_ARGUMENTS))
     walker.settle(before)

@@ -35,8 +35,12 @@ read_builtin = read_command
 
 
 def read_exec(site: Site, words: tuple[Word, ...]) -> None:
-    operands = split_options(words, "a")[1]
-    if operands:
+    options, operands = split_options(words, "a")
+    if operands and "-c" in options:
+        from guardsh.reader.children import cleared, run_words
+
+        run_words(site, site.walker.source, cleared(site.walker.state), tuple(operands))
+    elif operands:
         launch.read_program(site, tuple(operands))
         site.walker.jumps += 1
     else:

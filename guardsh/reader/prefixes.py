@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.reader.builtins import SPECIAL_BUILTINS
 from guardsh.reader.code import read_command_variables
 from guardsh.reader.process import Unwinding
-from guardsh.reader.state import or_unknown, union
+from guardsh.reader.state import Value, or_unknown, union
 from guardsh.reader.variables import TEMPORARY, read_assignment
 
 TYPE_CHECKING = False
@@ -26,6 +26,11 @@ def run_with_assignments(
     walker = site.walker
     before = walker.state
     for assignment in assignments:
+        if words and any(value.attributes.strip("x") for value in walker.state.values(assignment.name)):
+            # The variable for this command is a plain one, whatever attributes the hidden one has.
+            values = walker.state.values(assignment.name)
+            plain = tuple(Value(value.words[:1]) for value in values)
+            walker.state = walker.state.with_variable(assignment.name, union(values, plain))
         for name in read_assignment(expansion, assignment, exports=bool(words)):
             before = before.with_variable(name, or_unknown(name, before.values(name)))
     if not words:

@@ -27,7 +27,7 @@ class Process:
 
     __slots__ = (
         *("exits", "aborts", "loops", "calls", "first_activation"),
-        *("traps", "trap_state", "traps_each_command", "volatile"),
+        *("traps", "trap_state", "traps_each_command", "interrupts", "volatile"),
     )
 
     def __init__(self) -> None:
@@ -39,6 +39,7 @@ class Process:
         self.traps: list[tuple[Word, Part, Source]] = []
         self.trap_state: State | None = None  # every state in which a trap may run
         self.traps_each_command = False  # as for DEBUG and ERR
+        self.interrupts: list[tuple[Word, Part, Source]] = []  # the traps after which the shell goes on
         self.volatile: frozenset[str] = frozenset()  # variables that a trap may change at any time
 
     def subshell(self, keeps_traps: bool) -> Process:
@@ -47,6 +48,7 @@ class Process:
         process.first_activation = self.first_activation
         if keeps_traps:
             process.traps, process.volatile = list(self.traps), self.volatile
+            process.interrupts = list(self.interrupts)
             process.traps_each_command = self.traps_each_command
         return process
 

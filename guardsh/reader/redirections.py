@@ -5,7 +5,6 @@ from __future__ import annotations
 from guardsh import values
 from guardsh.reader import files
 from guardsh.reader.expansion import Expansion
-from guardsh.reader.paths import file_keys
 from guardsh.reader.process import Unwinding
 from guardsh.reader.streams import Stream, output_of
 from guardsh.values import Word, joined, known
@@ -145,7 +144,7 @@ class _Written:
     __slots__ = ("keys", "capture", "operator", "uncertain")
 
     def __init__(self, walker: Walker, target: Word, operator: str, uncertain: bool) -> None:
-        self.keys = file_keys(target, walker.state.cwds, walker.source.elsewhere)
+        self.keys = files.keys_of(walker, target)
         self.capture = walker.capture()
         self.operator = operator
         self.uncertain = uncertain or (operator in (">", "&>", ">&") and "noclobber" in walker.state.options)

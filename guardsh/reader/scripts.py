@@ -86,6 +86,9 @@ def read_contents(walker: Walker, part: Part, contents: Sequence[Word | str], *,
                 read_code(walker, part, version)
             else:
                 _read_from_disk(walker, part, text or "", sourced)
+        elif sourced and not walker.source.lenient:
+            forget_all(walker)  # it sources itself
+            walker.failed = walker.state
         walker.active.pop()
         ends.append(walker.either())
     walker.branches -= len(versions) > 1

@@ -8,6 +8,7 @@ from guardsh.reader import children, scripts
 from guardsh.reader.code import finish_wrapper, read_code
 from guardsh.reader.launch import is_installed
 from guardsh.reader.startup import read_startup_file
+from guardsh.reader.state import PLAIN_SH
 from guardsh.reader.streams import INHERITED, Stream
 from guardsh.values import unknown
 
@@ -43,6 +44,8 @@ def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
     if not (line.has_command or line.reads_stdin):
         start.variables["BASH_SOURCE"] = start.variables["0"]
     start.options = start.sure_options = frozenset(line.options)
+    if part.program in ("sh", "dash", "ash"):
+        start.options |= {PLAIN_SH}
     children.run_shell(
         walker, walker.nested(walker.source.text), start, lambda: _read_code(walker, part, line, implied)
     )

@@ -6,6 +6,7 @@ from guardsh.programs.catalog import program_name
 from guardsh.reader import builtins, launch
 from guardsh.reader.expansion import Expansion
 from guardsh.reader.paths import file_name
+from guardsh.reader.state import PLAIN_SH
 from guardsh.reader.streams import output_of
 from guardsh.values import Budget, PastBound, any_words, known
 
@@ -68,7 +69,7 @@ class Site:
 
     def is_captured(self) -> bool:
         state = self.walker.state
-        return bool(state.descriptors) and any(stream.capture for stream in state.streams(1))
+        return bool(state.descriptors) and any(stream.capture for stream in state.streams(1) + state.streams(2))
 
     def print(self, part: Part, texts: tuple[Word, ...]) -> None:
         walker = self.walker
@@ -79,6 +80,9 @@ class Site:
                 may_exit = "errexit" in walker.state.options and bool(capture.parts)
                 optional = walker.branches > capture.branches or walker.jumps > capture.jumps or may_exit
                 capture.add(part, texts, optional=optional or len(streams) > 1, repeated=walker.loops > capture.loops)
+        for stream in walker.state.streams(2):
+            if stream.capture and stream not in streams:
+                stream.capture.add(part, (output_of((part,)),), optional=False, repeated=False)
 
     def run(self, words: tuple[Word, ...], *, functions: bool = True) -> None:
         """Reads the words as a command of this shell."""
@@ -109,6 +113,10 @@ def _program_named(word: Word) -> str | None:
 
 def read_simple(walker: Walker, node: tree.Simple) -> None:
     walker.begin(node)
+    if PLAIN_SH in walker.state.options:
+        from guardsh.reader.dialects import check_simple
+
+        check_simple(walker, node)
     if walker.state.aliases and node.words:
         from guardsh.reader.aliases import read_aliased
 
@@ -116,12 +124,17 @@ def read_simple(walker: Walker, node: tree.Simple) -> None:
     else:
         _read_as_written(walker, node)
     process = walker.process
-    if process.traps and (process.volatile or (node.words and node.words[0].plain != "trap")):
+    if process.volatile or process.traps_each_command or (process.traps and _may_end(node)):
         from guardsh.reader.traps import note_progress
 
         note_progress(walker)
     if "errexit" in walker.failed.options and not walker.conditions:
         _may_exit(walker)
+
+
+def _may_end(node: tree.Simple) -> bool:
+    """A shell is not taken to end between setting a trap and the assignments that follow."""
+    return bool(node.words) and node.words[0].plain != "trap"
 
 
 def _may_exit(walker: Walker) -> None:
@@ -141,6 +154,9 @@ def _read_as_written(walker: Walker, node: tree.Simple) -> None:
         _read_start_only(walker, node)
         raise
     if "keyword" in walker.state.options:
+        from guardsh.reader.variables import forget_all
+
+        forget_all(walker)  # any word may assign
         lists += [tuple(word for word in words if not _looks_assigned(word)) for words in lists]
     if node.assignments and not node.words:
         from guardsh.reader.variables import read_assignment

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_VALUES = 24
 MAX_FOLDERS = 8
+PLAIN_SH = "sh"  # among the options that may be on, in a shell that may not be bash
 NO_BRACES = "+B"  # among the options that may be on, for one that is on from the start and was turned off
 
 _NUMBERS = frozenset(

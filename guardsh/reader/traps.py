@@ -26,8 +26,15 @@ def read_trap(site: Site, words: tuple[Word, ...]) -> None:
     signals = {(signal.text or "DEBUG").upper() for signal in operands[1:]} or {"DEBUG"}
     walker.process.traps_each_command |= not signals.isdisjoint(("DEBUG", "ERR", "RETURN"))
     if not signals <= {"EXIT", "0"}:
+        walker.process.interrupts += [] if any(trap[:2] == one[:2] for one in walker.process.interrupts) else [trap]
+        note_interrupts(walker)
+
+
+def note_interrupts(walker: Walker) -> None:
+    """Finds what the traps may change. That depends on the functions, so it is done again for each new one."""
+    for trap in walker.process.interrupts:
         _note_changes(walker, *trap)
-        walker.settle(_interrupted(walker, walker.state))
+    walker.settle(_interrupted(walker, walker.state))
 
 
 def _note_changes(walker: Walker, code: Word, part: Part, source: Source) -> None:
@@ -37,7 +44,7 @@ def _note_changes(walker: Walker, code: Word, part: Part, source: Source) -> Non
     repeated, walker.repeated = walker.repeated, {}  # these parts are dropped, so they must stand in for no later ones
 
     def read() -> None:
-        walker.process.traps, walker.process.traps_each_command = [], False
+        walker.process.traps, walker.process.interrupts, walker.process.traps_each_command = [], [], False
         _run(walker, code, part, source)
         ends.append(walker.either())
 
@@ -68,6 +75,13 @@ def note_progress(walker: Walker) -> None:
     walker.change(lambda state: _interrupted(walker, state))
     state = walker.either()
     process.trap_state = process.trap_state.join(state, walker.budget) if process.trap_state else state
+    if any(word in code.shown() for code, _, _ in process.interrupts for word in ("return", "break", "continue")):
+        for jumps in process.loops + process.calls[-1:]:
+            jumps.out.append(state)
+            jumps.again.append(state)
+        walker.jumps += 1
+    if process.traps_each_command and "extdebug" in state.options:
+        walker.unreadable("with extdebug, a trap may skip any command", "shopt -s extdebug")
 
 
 def _run(walker: Walker, code: Word, part: Part, source: Source) -> None:

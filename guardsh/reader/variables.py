@@ -181,6 +181,8 @@ def assign_named(walker: Walker, word: Word, values: tuple[Value, ...]) -> None:
     name, subscript = split_subscript(word)
     evaluate_subscript(walker, word)
     if name is None:
+        for inherited in ("HOME", "IFS"):
+            walker.state = walker.state.with_variable(inherited, walker.state.values(inherited))
         forget_all(walker)
         note_exported(walker, word.shown())
     else:

@@ -20,10 +20,18 @@ def test_verdicts(group):
         "shopt -s expand_aliases; alias fi='rec bad; fi'",
         "declare -a 'a=(<(rec bad))'",
         "compgen -W '<(rec bad)'",
+        "shopt -s extdebug; trap no DEBUG; rec",
+        "sh -c 'true &>/dev/null rec bad'",
+        r"""sh -c "echo \$'a\\'; rec bad #'" """,
     ],
 )
 def test_what_is_not_followed_meets_the_floor(command):
     assert "cmd.unreadable" in [reason.rule for reason in verdict_of(command).reasons]
+
+
+@pytest.mark.parametrize(("shell", "runs"), [("sh", True), ("bash", False)])
+def test_sh_may_take_an_arithmetic_command_for_subshells(shell, runs):
+    assert ("rec" in [part.program for part in verdict_of(f"{shell} -c '((rec a))'").parts]) == runs
 
 
 @pytest.mark.parametrize(
