@@ -82,6 +82,10 @@ def _field(line: Word, separators: set[str | None], index: int, count: int) -> W
     """What the variable at `index` of `count` gets of a line, where the splitting is simple."""
     if separators == {""} or (separators == {_WHITE} and line.text is None and count == 1):
         return EMPTY if index else line
+    mark = next(iter(separators)) if len(separators) == 1 else None
+    if mark and len(mark) == 1 and mark not in _WHITE and line.text is not None:
+        field = [*line.text.split(mark, count - 1), *[""] * count][index]
+        return known(field[:-1] if field.endswith(mark) and field.count(mark) == 1 else field)
     if separators != {_WHITE} or line.text is None or not line.text.replace("\t", " ").isprintable():
         return None
     fields = line.text.strip(_WHITE).split(None, count - 1)

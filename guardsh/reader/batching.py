@@ -79,7 +79,7 @@ def _items(text: Word, delimiter: str, *, quotes: bool) -> list[Word]:
     """The items in the input. Without a delimiter, white space parts them."""
     if text.many and not text.splits:
         return [text]
-    if text.has(ANY) or len(delimiter) > 1 or delimiter == "?":
+    if text.has(ANY) or len(delimiter) > 1 or delimiter == "?" or (quotes and _has_unclear_quotes(text)):
         return [any_words(text.shown().strip()[:40], text.origins)]
     if text.text is not None and quotes:
         lines = text.text.split("\n") if delimiter else [text.text]
@@ -96,6 +96,12 @@ def _items(text: Word, delimiter: str, *, quotes: bool) -> list[Word]:
         piece.replace("\n", " ").replace("\t", " ") if isinstance(piece, str) else piece for piece in text.pieces
     )
     return [item for item in split_word(spaced, " ") if item.pieces]
+
+
+def _has_unclear_quotes(text: Word) -> bool:
+    """Whether it has quotes among text that is not settled, or one that is left open."""
+    shown = text.shown()
+    return any(shown.count(quote) % 2 if text.text is not None else quote in shown for quote in "'\"")
 
 
 def split_quoted(text: str) -> list[str]:
