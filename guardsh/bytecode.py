@@ -5,7 +5,7 @@ that the file lacks, is imported the usual way.
 """
 
 import marshal
-import os
+import posix
 import sys
 from _frozen_importlib import ModuleSpec  # importlib.machinery's, without the import of importlib
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pathlib import Path
     from types import ModuleType
 
-_PACKAGE = os.path.dirname(__file__)
+_PACKAGE = __file__.rpartition("/")[0]
 _PATH = f"{_PACKAGE}/__pycache__/shell.{sys.implementation.cache_tag}.{sys.hexversion:x}.bundle"
 _SIZE_BYTES = 4
 _NOT_IN_A_SHELL = ("cli", "importers", "review", "wiring")
@@ -27,8 +27,8 @@ class _Importer:
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        size = int.from_bytes(os.read(descriptor, _SIZE_BYTES))
-        self._index: dict[str, tuple[str, int, int, int, int]] = dict(marshal.loads(os.read(descriptor, size)))
+        size = int.from_bytes(posix.read(descriptor, _SIZE_BYTES))
+        self._index: dict[str, tuple[str, int, int, int, int]] = dict(marshal.loads(posix.read(descriptor, size)))
         self._start = _SIZE_BYTES + size
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
@@ -37,15 +37,15 @@ class _Importer:
         file, size, changed, offset, length = self._index[name]
         origin = _PACKAGE + file
         try:
-            source = os.stat(origin)
+            source = posix.stat(origin)
             if (source.st_size, int(source.st_mtime)) != (size, changed):
                 return None
-            code = marshal.loads(os.pread(self._descriptor, length, self._start + offset))
+            code = marshal.loads(posix.pread(self._descriptor, length, self._start + offset))
         except (OSError, EOFError, ValueError, TypeError):
             return None
         spec = ModuleSpec(name, self, origin=origin, loader_state=code)  # type: ignore[arg-type]
         if file.endswith("/__init__.py"):
-            spec.submodule_search_locations = [os.path.dirname(origin)]
+            spec.submodule_search_locations = [origin.rpartition("/")[0]]
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -60,11 +60,11 @@ class _Importer:
 
 def use_bundle() -> None:
     try:
-        descriptor = os.open(_PATH, os.O_RDONLY)  # the exec closes it
+        descriptor = posix.open(_PATH, posix.O_RDONLY)  # the exec closes it
         if descriptor > 2:
             sys.meta_path.insert(0, _Importer(descriptor))
         else:
-            os.close(descriptor)  # it would stand in for a standard descriptor that the caller closed
+            posix.close(descriptor)  # it would stand in for a standard descriptor that the caller closed
     except (OSError, EOFError, ValueError, TypeError, MemoryError):
         pass
 
@@ -84,7 +84,7 @@ def write_bundle() -> bool:
         index[module] = (str(source)[len(_PACKAGE) :], status.st_size, int(status.st_mtime), offset, len(blobs[-1]))
         offset += len(blobs[-1])
     header = marshal.dumps(index)
-    draft = Path(f"{_PATH}.{os.getpid()}")
+    draft = Path(f"{_PATH}.{posix.getpid()}")
     try:
         draft.parent.mkdir(exist_ok=True)
         draft.write_bytes(b"".join([len(header).to_bytes(_SIZE_BYTES), header, *blobs]))

@@ -1,7 +1,7 @@
 """Where every start of guardsh begins: as one of its own commands, or as a shell."""
 
 import gc
-import os
+import posix
 import sys
 
 from guardsh import COMMANDS
@@ -11,7 +11,7 @@ SHELL_NAMES = ("sh", "dash", "ash", "ksh", "zsh")  # and any name that holds "ba
 
 
 def main() -> None:
-    name, arguments = os.path.basename(sys.argv[0]), sys.argv[1:]
+    name, arguments = sys.argv[0].rpartition("/")[2], sys.argv[1:]
     as_shell = "bash" in name or name in SHELL_NAMES
     if as_shell or not _selects_own_command(arguments):
         sys.exit(_shell(name if as_shell else "", arguments))
@@ -22,7 +22,7 @@ def main() -> None:
 
 def _selects_own_command(arguments: list[str]) -> bool:
     if not arguments:
-        return "_GUARDSH_COMPLETE" in os.environ  # click's tab completion
+        return b"_GUARDSH_COMPLETE" in posix.environ  # click's tab completion
     return arguments[0] in COMMANDS or arguments[0] == "--help"
 
 
@@ -39,7 +39,7 @@ def _shell(shell_name: str, arguments: list[str]) -> int:
     except BaseException as error:
         cause = f"internal error: {type(error).__name__}: {ascii(str(error))[1:-1][:300]}"
     try:
-        os.write(2, f"guardsh: {cause}. No part of the command ran.\n".encode())
+        posix.write(2, f"guardsh: {cause}. No part of the command ran.\n".encode())
     except OSError:
         pass
     return 126  # as for any stop; nothing more is imported after a failure

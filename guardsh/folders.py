@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 import sys
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ def node_folders(environment: Mapping[str, str]) -> list[str]:
     """In reading order: the platform's own, then those that XDG_CONFIG_DIRS adds, the most important last."""
     added = [base for base in environment.get("XDG_CONFIG_DIRS", "").split(":") if base.startswith("/")]
     bases = [*platform_config_bases(), *reversed(added)]
-    return list(dict.fromkeys(os.path.join(base, "guardsh") for base in bases))
+    return list(dict.fromkeys(base.rstrip("/") + "/guardsh" for base in bases))
 
 
 def platform_config_bases() -> list[str]:
@@ -46,7 +46,7 @@ def _user_folder(environment: Mapping[str, str], variable: str, on_linux: str, o
     base = environment.get(variable, "")
     if not base.startswith("/"):
         base = f"{_home(environment).rstrip('/')}/{on_mac if sys.platform == 'darwin' else on_linux}"
-    return os.path.join(base, "guardsh")
+    return base.rstrip("/") + "/guardsh"
 
 
 def _home(environment: Mapping[str, str]) -> str:
@@ -55,7 +55,7 @@ def _home(environment: Mapping[str, str]) -> str:
         import pwd
 
         try:
-            home = pwd.getpwuid(os.getuid()).pw_dir
+            home = pwd.getpwuid(posix.getuid()).pw_dir
         except KeyError:
             pass
     # An account without a home still needs a shell, and must not find its folders in the working directory.

@@ -104,14 +104,19 @@ def _meet(one: list[Token], other: list[Token], budget: Budget) -> bool:
         a = one[left] if left < goal[0] else None
         b = other[right] if right < goal[1] else None
         steps = [(left + skip, right) for skip in _skips(a)] + [(left, right + skip) for skip in _skips(b)]
-        if a is not None and b is not None:
-            if (a == b if isinstance(b, str) else b.meets(a)) if isinstance(a, str) else a.meets(b):
-                steps.append((left + (not _skips(a)), right + (not _skips(b))))
+        if a is not None and b is not None and _share_a_character(a, b):
+            steps.append((left + (not _skips(a)), right + (not _skips(b))))
         for step in steps:
             if step not in seen:
                 seen.add(step)
                 pending.append(step)
     return False
+
+
+def _share_a_character(one: Token, other: Token) -> bool:
+    if isinstance(one, str):
+        return one == other if isinstance(other, str) else other.meets(one)
+    return one.meets(other)
 
 
 def _skips(token: Token | None) -> tuple[int, ...]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import posix
 import stat
 import sys
+
+from guardsh.system import as_text, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,14 +26,14 @@ class Host:
         import pwd
 
         try:
-            return (pwd.getpwnam(user) if user else pwd.getpwuid(os.getuid())).pw_dir
+            return (pwd.getpwnam(user) if user else pwd.getpwuid(posix.getuid())).pw_dir
         except (KeyError, ValueError):
             return None
 
     def kind(self, path: str) -> str | None:
         """ "file", "folder", "block" or "other", through links; None where nothing is there."""
         try:
-            mode = os.stat(path).st_mode
+            mode = posix.stat(path).st_mode
         except (OSError, ValueError):
             return None
         if stat.S_ISREG(mode):
@@ -40,7 +42,7 @@ class Host:
 
     def real_path(self, path: str) -> str:
         try:
-            return os.path.realpath(path)
+            return real_path(path)
         except (OSError, ValueError):
             return path
 
@@ -49,11 +51,11 @@ class Host:
         if self.kind(path) != "file":
             return None
         try:
-            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+            descriptor = posix.open(path, posix.O_RDONLY | posix.O_NONBLOCK | posix.O_NOCTTY)
             try:
-                return os.fsdecode(os.read(descriptor, limit))
+                return as_text(posix.read(descriptor, limit))
             finally:
-                os.close(descriptor)
+                posix.close(descriptor)
         except OSError:
             return None
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
 from guardsh.policy.model import GIVEN, Policy, PolicyFile
 from guardsh.policy.sources import account_sources, project_sources, read_source
-from guardsh.policy.store import PACKAGE, Bundle, slot_of
+from guardsh.policy.store import Bundle, slot_of
+from guardsh.system import PACKAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
+    from os import PathLike
 
     from guardsh.policy.model import Compiled
     from guardsh.policy.sources import Source
@@ -23,9 +25,9 @@ def load(
     return Loader(environment, write_compiled).at(cwd, workdir)
 
 
-def load_files(paths: Iterable[str | os.PathLike[str]]) -> Policy:
+def load_files(paths: Iterable[str | PathLike[str]]) -> Policy:
     """The defaults and these files alone. A file with `lock` binds those after it."""
-    names = [os.fspath(path) for path in paths]
+    names = [posix.fspath(path) for path in paths]
     return Loader({}).of([read_source(name, GIVEN, name) for name in names])
 
 

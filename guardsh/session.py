@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
 from guardsh.audit import log
 from guardsh.harnesses.recognition import calling_harness, judge_in_harness
@@ -132,7 +132,7 @@ class Session:
         verdict, call = judged.verdict, self.call
         if self.script and self.script.cut_short:
             return log.UNATTENDED, f"Nobody can approve this, because {self.script.unseen}."
-        if not self.invocation.words and os.isatty(0):
+        if not self.invocation.words and posix.isatty(0):
             tell("guardsh: with no arguments this is an interactive shell. For its own commands: guardsh --help\n")
         if honour_pass(verdict, call.cwd, self.environment):
             return log.APPROVED, ""

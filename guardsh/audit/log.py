@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import io
+import posix
+import stat
 import time
 
 from guardsh.audit.clues import may_hold_secret
 from guardsh.folders import user_state
+from guardsh.system import folder_of
 from guardsh.verdict import ALLOW
 
 TYPE_CHECKING = False
@@ -34,7 +37,7 @@ HARNESS = "harness"  # left to the harness's own question
 
 
 def log_path(environment: Mapping[str, str]) -> str:
-    return os.path.join(user_state(environment), "audit.jsonl")
+    return user_state(environment) + "/audit.jsonl"
 
 
 def record(
@@ -57,7 +60,7 @@ def record(
         fields: dict[str, Field] = {
             "v": VERSION,
             "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z",
-            "pid": os.getpid(),
+            "pid": posix.getpid(),
             "harness": harness or None,
             "decision": verdict.decision,
             "outcome": outcome or None,
@@ -126,32 +129,35 @@ def _quoted(text: str) -> str:
 
 def append(path: str, line: bytes) -> None:
     """One write to a file opened for appending, which the kernel keeps whole among other writers."""
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+    flags = posix.O_WRONLY | posix.O_APPEND | posix.O_CREAT | posix.O_NOFOLLOW | posix.O_NONBLOCK
     try:
-        descriptor = os.open(path, flags, 0o600)
+        descriptor = posix.open(path, flags, 0o600)
     except FileNotFoundError:
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        descriptor = os.open(path, flags, 0o600)
+        import os
+
+        os.makedirs(folder_of(path), 0o700, exist_ok=True)
+        descriptor = posix.open(path, flags, 0o600)
     try:
-        status = os.fstat(descriptor)
-        if status.st_mode & 0o7777 != 0o600 and os.path.isfile(path):
-            os.fchmod(descriptor, 0o600)
-        written = os.write(descriptor, line)
+        status = posix.fstat(descriptor)
+        if status.st_mode & 0o7777 != 0o600 and stat.S_ISREG(status.st_mode):
+            posix.fchmod(descriptor, 0o600)
+        written = posix.write(descriptor, line)
         if written < len(line):  # the disk is full: leave no half line for the next one to join
-            os.ftruncate(descriptor, os.lseek(descriptor, 0, os.SEEK_CUR) - written)
+            posix.ftruncate(descriptor, posix.lseek(descriptor, 0, io.SEEK_CUR) - written)
         elif status.st_size + written > ROTATE_AT_BYTES:
             _rotate(path, descriptor)
     finally:
-        os.close(descriptor)
+        posix.close(descriptor)
 
 
 def _rotate(path: str, descriptor: int) -> None:
     import fcntl
+    import os
 
     # Of all the shells that see this file full, one moves it. The others fail to lock it, or find a new file.
     fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+    if os.path.samestat(posix.fstat(descriptor), posix.stat(path)):
         for age in range(OLDER_FILES - 1, 0, -1):
             if os.path.exists(f"{path}.{age}"):
-                os.replace(f"{path}.{age}", f"{path}.{age + 1}")
-        os.replace(path, f"{path}.1")
+                posix.replace(f"{path}.{age}", f"{path}.{age + 1}")
+        posix.replace(path, f"{path}.1")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from guardsh import folders
 from guardsh.defaults.finding import Finding
 from guardsh.reader.parts import Part
 from guardsh.reader.paths import absolute
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places
+from guardsh.system import PACKAGE
 from guardsh.values import Budget, known
 
 TYPE_CHECKING = False
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from guardsh.policy.model import Policy
     from guardsh.reader.paths import Path
     from guardsh.values import Word
-
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def finding(word: Word, part: Part) -> Finding:
@@ -50,14 +47,14 @@ def _guarded(places: Places, policy: Policy) -> list[str]:
     own += [
         find(environment) for find in (folders.user_config, folders.user_state, folders.user_cache, folders.user_data)
     ]
-    if os.path.basename(os.path.dirname(_PACKAGE)) in ("site-packages", "dist-packages"):
-        own.append(_PACKAGE)  # a checkout is somebody's project, and stays open
+    if PACKAGE.endswith(("/site-packages/guardsh", "/dist-packages/guardsh")):
+        own.append(PACKAGE)  # a checkout is somebody's project, and stays open
     moved = [
         environment[name] + "/" + rest
         for name, _, rest in (text[1:].partition("/") for text in data["moved"])
         if environment.get(name, "").startswith("/")
     ]
-    patterns = [*(folder + "/**" for folder in own), *moved, *(path for path in policy.files if path != os.devnull)]
+    patterns = [*(folder + "/**" for folder in own), *moved, *(path for path in policy.files if path != "/dev/null")]
     return [*data["paths"], *(absolute(pattern).shown() for pattern in patterns if pattern.startswith("/"))]
 
 

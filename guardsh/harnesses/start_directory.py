@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import posix
+import stat
 
 from guardsh.harnesses import claude_home
+from guardsh.system import as_text, file_mode, normal_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ def find_caller(names: list[str], environment: Mapping[str, str]) -> tuple[str, 
 
     A shell that some other program started further down stands where that program put it.
     """
-    parent = os.getppid()
+    parent = posix.getppid()
     parent_name = _text_of(f"/proc/{parent}/comm")
     for name in sorted(names, key=lambda name: name == "claude"):  # "node" may be Claude Code, but is likelier Gemini
         is_parent = parent_name.startswith(PROCESS_NAMES[name])
@@ -44,14 +46,14 @@ def find_caller(names: list[str], environment: Mapping[str, str]) -> tuple[str, 
 def process_directory(name: str, pid: int) -> str | None:
     """The project of a harness's process, on Linux."""
     try:
-        directory = os.readlink(f"/proc/{pid}/cwd")
+        directory = posix.readlink(f"/proc/{pid}/cwd")
     except OSError:
         return None
     words = _text_of(f"/proc/{pid}/cmdline").split("\0")
     if name == "codex":
         named = _option_value(words, _CODEX_DIRECTORY_OPTIONS)
         if named:
-            return _folder(os.path.normpath(os.path.join(directory, named)))
+            return _folder(normal_path(named if named.startswith("/") else f"{directory}/{named}"))
     return _folder(directory) if _OTHER_PROJECTS.isdisjoint(words) else None
 
 
@@ -86,12 +88,12 @@ def _option_value(words: list[str], options: tuple[str, ...]) -> str:
 
 
 def _folder(path: str) -> str | None:
-    return path if path.startswith("/") and os.path.isdir(path) else None
+    return path if path.startswith("/") and stat.S_ISDIR(file_mode(path)) else None
 
 
 def _text_of(path: str) -> str:
     try:
         with open(path, "rb", buffering=0) as file:
-            return os.fsdecode(file.readall())
+            return as_text(file.readall())
     except OSError:
         return ""

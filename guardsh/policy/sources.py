@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import errno
-import os
+import posix
 import stat
 
 from guardsh import folders
 from guardsh.policy.model import GIVEN, NODE, PROJECT, USER, PolicyError
+from guardsh.system import file_mode, folder_of, normal_path, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Source:
 
     __slots__ = ("path", "layer", "folder", "content", "status")
 
-    def __init__(self, path: str, layer: str, folder: str, content: bytes, status: os.stat_result | None = None):
+    def __init__(self, path: str, layer: str, folder: str, content: bytes, status: posix.stat_result | None = None):
         self.path = path
         self.layer = layer
         self.folder = folder
@@ -50,22 +51,22 @@ def project_sources(*starts: str | None) -> list[Source]:
     paths = {}
     for start in dict.fromkeys(starts):
         if start and "\0" not in start:
-            for spelling in dict.fromkeys((os.path.abspath(start), os.path.realpath(start))):
-                paths.update(dict.fromkeys(os.path.join(folder, PROJECT_FILE) for folder in _from_root(spelling)))
+            for spelling in dict.fromkeys((normal_path(start), real_path(start))):
+                paths.update(dict.fromkeys(f"{folder.rstrip('/')}/{PROJECT_FILE}" for folder in _from_root(spelling)))
     sources: dict[str, Source] = {}
     for path in filter(_is_own_project_file, paths):
-        sources.setdefault(os.path.realpath(path), read_source(path, PROJECT, os.path.dirname(path)))
+        sources.setdefault(real_path(path), read_source(path, PROJECT, folder_of(path)))
     return list(sources.values())
 
 
 def read_source(path: str, layer: str, folder: str) -> Source:
     """Only a file that the caller names may be a pipe or a device: in a layer it would block every command."""
     try:
-        if layer != GIVEN and not stat.S_ISREG(os.stat(path).st_mode):
+        if layer != GIVEN and not stat.S_ISREG(posix.stat(path).st_mode):
             raise PolicyError(path, 0, "is not a regular file; replace or remove it", layer)
-        flags = os.O_NOCTTY | (0 if layer == GIVEN else os.O_NONBLOCK)
-        with open(path, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as file:
-            status = os.fstat(file.fileno())
+        flags = posix.O_NOCTTY | (0 if layer == GIVEN else posix.O_NONBLOCK)
+        with open(path, "rb", opener=lambda name, mode: posix.open(name, mode | flags)) as file:
+            status = posix.fstat(file.fileno())
             is_small = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_POLICY_BYTES
             content = file.read() if is_small else file.read(MAX_POLICY_BYTES + 1)
     except OSError as error:
@@ -87,9 +88,9 @@ def paths_in(folder: str, layer: str) -> list[str]:
 def _names_in(folder: str, layer: str) -> list[str]:
     """Hidden names are left out: editors keep their locks and swap files under them."""
     try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+        return sorted(name for name in posix.listdir(folder) if not name.startswith("."))
     except OSError as error:
-        if error.errno in _NOTHING_THERE and not os.path.lexists(folder):
+        if error.errno in _NOTHING_THERE and not file_mode(folder, follow=False):
             return []
         raise _unreadable(folder, layer, error) from None
 
@@ -100,14 +101,14 @@ def _from_root(folder: str) -> list[str]:
 
 
 def _is_own_project_file(path: str) -> bool:
-    owners = (0, os.geteuid())
+    owners = (0, posix.geteuid())
     try:
-        if os.lstat(path).st_uid not in owners:
+        if posix.lstat(path).st_uid not in owners:
             return False
     except OSError as error:
         # Another account's closed folder holds no policy of ours. One of our own may.
         if error.errno in (*_NOTHING_THERE, errno.ELOOP) or (
-            error.errno == errno.EACCES and _owner(os.path.dirname(path)) != os.geteuid()
+            error.errno == errno.EACCES and _owner(folder_of(path)) != posix.geteuid()
         ):
             return False
         raise _unreadable(path, PROJECT, error) from None
@@ -116,12 +117,12 @@ def _is_own_project_file(path: str) -> bool:
 
 def _owner(path: str) -> int | None:
     try:
-        return os.stat(path).st_uid
+        return posix.stat(path).st_uid
     except OSError:
         return None
 
 
 def _unreadable(path: str, layer: str, error: OSError) -> PolicyError:
-    if error.errno == errno.ENOENT and os.path.islink(path):
+    if error.errno == errno.ENOENT and stat.S_ISLNK(file_mode(path, follow=False)):
         return PolicyError(path, 0, "is a link to nothing; mend or remove it", layer)
     return PolicyError(path, 0, f"cannot be read: {error.strerror}", layer)

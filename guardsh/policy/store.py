@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import _imp
 import marshal
-import os
+import posix
 import stat
 import sys
 
 from guardsh import __version__, folders
 from guardsh.policy.model import PROJECT
+from guardsh.system import PACKAGE, as_bytes, folder_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from guardsh.policy.model import Compiled
     from guardsh.policy.sources import Source
 
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 COMPILED_FOLDER = ".compiled"
 _DIGEST_BYTES = 8
 _HEADER_BYTES = _DIGEST_BYTES + 4
@@ -47,7 +47,7 @@ class Slot:
 
     __slots__ = ("path", "key", "source")
 
-    def __init__(self, folder: str, name: str, key: bytes, source: os.stat_result) -> None:
+    def __init__(self, folder: str, name: str, key: bytes, source: posix.stat_result) -> None:
         self.path = f"{folder}/{name}.{sys.implementation.cache_tag}"
         self.key = key
         self.source = source
@@ -64,20 +64,22 @@ class Slot:
     def read_bytes(self, start: int, size: int) -> bytes:
         """A negative `start` counts from the end. Empty where the file is missing or not to be trusted."""
         try:
-            descriptor = os.open(self.path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY)
+            descriptor = posix.open(self.path, posix.O_RDONLY | posix.O_NONBLOCK | posix.O_NOFOLLOW | posix.O_NOCTTY)
             try:
-                status = os.fstat(descriptor)
+                status = posix.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode) or status.st_mode & 0o022 or not self._trusts(status.st_uid):
                     return b""
-                return os.pread(descriptor, min(size, status.st_size), start if start >= 0 else status.st_size + start)
+                return posix.pread(
+                    descriptor, min(size, status.st_size), start if start >= 0 else status.st_size + start
+                )
             finally:
-                os.close(descriptor)
+                posix.close(descriptor)
         except (OSError, MemoryError):
             return b""
 
     def write(self, compiled: Compiled, shelved: tuple[str, ...] = ()) -> bool:
         """Says whether it was written; a failure costs only time. Each of `shelved` is read back by a Shelf."""
-        if not self._trusts(os.geteuid()):
+        if not self._trusts(posix.geteuid()):
             return False
         from guardsh.policy.writing import make_folder, replace_file
 
@@ -92,7 +94,7 @@ class Slot:
         data = marshal.dumps(compiled | tickets)
         content = b"".join([self._seal(data), len(data).to_bytes(4), data, *blobs])
         try:
-            make_folder(os.path.dirname(self.path), self.source)
+            make_folder(folder_of(self.path), self.source)
             replace_file(self.path, content, self.source.st_mode & 0o644, self.source)
         except OSError:
             return False
@@ -166,17 +168,17 @@ def slot_of(source: Source, context: bytes, environment: Mapping[str, str]) -> S
         return None
     key = context + digest(source.content)
     if source.layer == PROJECT:
-        name = digest(os.fsencode(source.path)).hex()
+        name = digest(as_bytes(source.path)).hex()
         return Slot(f"{folders.user_cache(environment)}/projects", name, key, source.status)
-    folder, name = os.path.split(source.path)
+    folder, _, name = source.path.rpartition("/")
     return Slot(f"{folder}/{COMPILED_FOLDER}", name, key, source.status)
 
 
 def _shipped_slot() -> Slot:
-    statuses = [(path[len(PACKAGE) :], os.stat(path)) for path in shipped_inputs()]
+    statuses = [(path[len(PACKAGE) :], posix.stat(path)) for path in shipped_inputs()]
     # Whole seconds, as for bytecode: archives and container images drop the rest.
     stamps = [f"{name} {status.st_size} {int(status.st_mtime)}" for name, status in statuses]
-    key = digest(os.fsencode("\n".join([__version__, *stamps])))
+    key = digest(as_bytes("\n".join([__version__, *stamps])))
     return Slot(f"{PACKAGE}/{COMPILED_FOLDER}", "shipped", key, statuses[0][1])
 
 
@@ -188,10 +190,10 @@ def shipped_inputs() -> list[str]:
 def shipped_files(kind: str) -> list[str]:
     """The TOML files of "tables", "defaults", "packs" or "presets"."""
     folder = f"{PACKAGE}/programs/tables" if kind == "tables" else f"{policies_folder()}/{kind}"
-    return [f"{folder}/{name}" for name in sorted(os.listdir(folder)) if name.endswith(".toml") and name[0] != "."]
+    return [f"{folder}/{name}" for name in sorted(posix.listdir(folder)) if name.endswith(".toml") and name[0] != "."]
 
 
 def policies_folder() -> str:
     """Inside the package in a wheel, beside it in a checkout."""
     inside = f"{PACKAGE}/policies"
-    return inside if os.access(inside, os.F_OK) else f"{os.path.dirname(PACKAGE)}/policies"
+    return inside if posix.access(inside, posix.F_OK) else f"{folder_of(PACKAGE)}/policies"

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import posix
+import stat
 
 from guardsh.shell import ShellError
+from guardsh.system import file_mode
 
 USAGE_ERROR = 2
 
@@ -121,4 +123,4 @@ def _is_prefixed_command(words: list[str], environment: dict[str, str]) -> bool:
         return False
     # A hook's command may be just the path of a program. Any other file is a script for this shell.
     word = words[0]
-    return not os.path.exists(word) or os.path.isdir(word) or ("/" in word and os.access(word, os.X_OK))
+    return not file_mode(word) or stat.S_ISDIR(file_mode(word)) or ("/" in word and posix.access(word, posix.X_OK))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
-import os
+import posix
+import stat
 import sys
 
 from guardsh.shell import ShellError
+from guardsh.system import as_text, file_mode, normal_path, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +24,10 @@ def original_environment() -> dict[str, str]:
     """The environment as it was before Python changed it. Of two equal names the last counts, as in bash."""
     try:
         with open("/proc/self/environ", "rb", buffering=0) as file:
-            entries = [entry.partition("=") for entry in os.fsdecode(file.readall()).split("\0")]
+            entries = [entry.partition("=") for entry in as_text(file.readall()).split("\0")]
     except OSError:
+        import os
+
         return without_python_locale(dict(os.environ), bool(sys.flags.utf8_mode))
     return {name: value for name, equals, value in entries if name and equals}
 
@@ -37,11 +41,12 @@ def without_python_locale(environment: dict[str, str], started_in_c_locale: bool
 def working_directory(environment: Mapping[str, str]) -> str | None:
     """The working directory by the name that bash would give it; None if it has been deleted."""
     try:
-        physical = os.getcwd()
+        physical = posix.getcwd()
     except OSError:
         return None
-    logical = os.path.normpath(environment.get("PWD", physical))
-    is_another_name = logical != physical and logical.startswith("/") and os.path.realpath(logical) == physical
+    given = environment.get("PWD", "")
+    logical = normal_path(given) if given.startswith("/") else physical
+    is_another_name = logical != physical and real_path(logical) == physical
     return logical if is_another_name else physical
 
 
@@ -60,7 +65,7 @@ def is_guardsh(path: str) -> bool:
 
 
 def _first_bytes(program: str) -> bytes:
-    if not os.access(program, os.X_OK) or not os.path.isfile(program):
+    if not posix.access(program, posix.X_OK) or not stat.S_ISREG(file_mode(program)):
         return b""
     try:
         with open(program, "rb", buffering=0) as file:
@@ -80,16 +85,16 @@ def without_own_link(environment: dict[str, str]) -> dict[str, str]:
         # The folder's other programs must still be found. It goes last, unless that would hide one of them.
         names = [name for name in _names_in(folder) if name != "bash"]
         later = [other for other in rest[folders.index(folder) :] if other not in linked]
-        clashes = (name for name in names for other in later if os.path.exists(f"{other}/{name}"))
+        clashes = (name for name in names for other in later if file_mode(f"{other}/{name}"))
         if all(is_guardsh(f"{folder}/{name}") for name in clashes):
             has_more = "guardsh" in names or not all(is_guardsh(f"{folder}/{name}") for name in names)
             folders = [*rest, folder] if has_more else rest
     # An empty PATH would mean the working directory.
-    return {**environment, "PATH": ":".join(folders) if folders else os.defpath}
+    return {**environment, "PATH": ":".join(folders) if folders else "/bin:/usr/bin"}
 
 
 def _names_in(folder: str) -> list[str]:
-    return os.listdir(folder) if os.access(folder, os.R_OK) else []
+    return posix.listdir(folder) if posix.access(folder, posix.R_OK) else []
 
 
 def become_bash(arguments: list[str], environment: dict[str, str]) -> NoReturn:
@@ -98,6 +103,6 @@ def become_bash(arguments: list[str], environment: dict[str, str]) -> NoReturn:
     _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     try:
-        os.execve(bash, arguments, environment)
+        posix.execve(bash, arguments, environment)
     except OSError as error:
         raise ShellError(f"cannot start {bash}: {error.strerror}") from None

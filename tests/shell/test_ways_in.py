@@ -208,5 +208,5 @@ def test_the_allow_path_imports_nothing_slow(account):
     done = account.run("-IS", "-X", "importtime", account.launcher, "-c", "ls | sort && pwd", program=interpreter)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "guardsh.audit.log" in imported
-    slow = {"re", "json", "typing", "enum", "functools", "collections", "pathlib", "tomllib", "psutil", "click"}
+    slow = {"os", "re", "json", "typing", "enum", "functools", "collections", "pathlib", "tomllib", "psutil", "click"}
     assert not imported & slow
