@@ -21,7 +21,16 @@ def decide(project, command, policy="", cwd=".", **environment):
     return verdict_of(command, policy, os.path.normpath(project / cwd), host=host).decision
 
 
-WAYS_TO_RUN = ["bash s.sh", "sh ./s.sh", "./s.sh", ". ./s.sh", "source s.sh", "bash < s.sh", "sudo env bash -e s.sh", "cp s.sh t; sh t"]
+WAYS_TO_RUN = [
+    "bash s.sh",
+    "sh ./s.sh",
+    "./s.sh",
+    ". ./s.sh",
+    "source s.sh",
+    "bash < s.sh",
+    "sudo env bash -e s.sh",
+    "cp s.sh t; sh t",
+]
 
 
 @pytest.mark.parametrize("command", WAYS_TO_RUN)
@@ -48,6 +57,7 @@ def test_a_script_is_read_however_it_is_run(project, command):
         ("echo fine\nif broken", "./s.sh", "allow"),
         ("wipe() { git reset --hard; }", ". s.sh", "allow"),
         ("wipe() { git reset --hard; }", ". s.sh; wipe", "ask"),
+        ('m() { [ "$-" = e ] && m "$@"; case $1 in use) ls;; purge) rm -rf ~/.m;; esac; }; m use', ". s.sh", "allow"),
         ("target=/etc", '. s.sh; rm -rf "$target"', "ask"),
         ("target=build", '. s.sh; rm -rf "$target"', "allow"),
         ("./s.sh", "./s.sh", "allow"),
@@ -122,7 +132,10 @@ def test_a_project_reached_through_a_link_is_still_the_project(project):
 
 
 def test_the_project_is_the_enclosing_repository(project):
-    verdicts = [decide(project, command, cwd="src") for command in ("rm -rf ../build", "rm -rf *", "rm -rf ..", "rm -rf ../.git")]
+    verdicts = [
+        decide(project, command, cwd="src")
+        for command in ("rm -rf ../build", "rm -rf *", "rm -rf ..", "rm -rf ../.git")
+    ]
     assert verdicts == ["allow", "allow", "ask", "ask"]
 
 

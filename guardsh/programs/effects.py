@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from guardsh.programs.arguments import Arguments
     from guardsh.programs.catalog import Table
 
-_TRANSFERS = ("copy", "move", "link")
+# What each does to its source and to its target.
+_TRANSFERS = {"copy": ("read", "write"), "move": ("move-away", "replace"), "link": ("link-to", "replace")}
 
 
 def _applying(arguments: Arguments) -> list[Table]:
@@ -22,7 +23,7 @@ def _applying(arguments: Arguments) -> list[Table]:
 
 
 def effects(arguments: Arguments) -> list[tuple[str, Word]]:
-    """Each file with what is done to it. A copy is a "read" of its source and a "write" of its target."""
+    """Each file with what is done to it."""
     found = [
         (effect["does"], word)
         for effect in _applying(arguments)
@@ -31,7 +32,7 @@ def effects(arguments: Arguments) -> list[tuple[str, Word]]:
         for word in _words(arguments, place)
     ]
     for does, source, target in copies(arguments):
-        found += [({"copy": "read", "move": "move-away", "link": "link-to"}[does], source), ("write", target)]
+        found += zip(_TRANSFERS[does], (source, target), strict=True)
     return found
 
 

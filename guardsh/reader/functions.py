@@ -79,7 +79,9 @@ def call(walker: Walker, function: Function, arguments: tuple[Word, ...]) -> Non
         walker.may_abort()
     first = next((one for one in walker.active if one.code is function), None)
     depth = walker.activate(function, arguments)
-    if depth < EXACT_DEPTH:
+    if depth and function.source.lenient:
+        walker.settle(walker.state)  # recursion in a script on disk would show nothing definite
+    elif depth < EXACT_DEPTH:
         _read_body(walker, function, arguments)
     else:
         from guardsh.reader.compounds import repeat
