@@ -241,7 +241,13 @@ def _mixes_lists(pieces: list[tree.Piece]) -> bool:
     """Within the same quotes as a `$@`, bash joins the elements of `${name[*]#…}` in ways of its own."""
     changed = [piece for piece in pieces if isinstance(piece, tree.Parameter) and piece.operator]
     starred = [piece for piece in changed if piece.name == "*" or (piece.index and _is_star(piece.index))]
-    return bool(starred) and any(map(_is_list, pieces))
+    return bool(starred) and _holds_list(pieces)
+
+
+def _holds_list(pieces: list[tree.Piece]) -> bool:
+    inner = [piece.pieces for piece in pieces if isinstance(piece, tree.DoubleQuoted)]
+    inner += [word.pieces for piece in pieces if isinstance(piece, tree.Parameter) for word in piece.operands]
+    return any(map(_is_list, pieces)) or any(map(_holds_list, inner))
 
 
 def _is_star(index: tree.Word) -> bool:

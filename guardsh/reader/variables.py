@@ -144,6 +144,8 @@ def _assigned(walker: Walker, name: str, old: Value, new: Value, append: bool, s
         words = tuple(Word((Gap(NUMBER, "$" + name, negated=negative),), many) for negative, many in signs)
         append = append and "a" in new.attributes
     elif any(letter in attributes for letter in "luc"):
+        if append and "a" not in new.attributes and old.words:  # the text that was there changes case too
+            words, append = (joined((*old.words[0].single().pieces, *words[0].pieces)),), False
         change = str.lower if "l" in attributes else str.upper if "u" in attributes else str.capitalize
         words = tuple(unknown("$" + name) if word.text is None else known(change(word.text)) for word in words)
     if "a" in new.attributes or subscripted:

@@ -26,6 +26,7 @@ def announce(scanner: Scanner, delimiter: Word, strip_tabs: bool) -> Word:
     quoted = any(isinstance(piece, DoubleQuoted) or (isinstance(piece, Text) and piece.quoted) for piece in pieces)
     body = Word([], None, delimiter.end, delimiter.end)
     scanner.here_documents.append(HereDocument(_delimiter_text(scanner, delimiter), quoted, strip_tabs, body))
+    scanner.after_document = True
     return body
 
 

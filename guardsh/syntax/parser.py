@@ -77,10 +77,13 @@ def read_list(scanner: Scanner, may_be_empty: bool = False) -> Command:
 def read_commands(scanner: Scanner, may_be_empty: bool = False) -> list[Command]:
     """Commands up to a token that begins none, which is left for the caller."""
     commands: list[Command] = []
+    separated = False
     while (char := scanner.skip_newlines()) not in ");\0" and char != scanner.closing:
         if scanner.peek_literal() in CLOSING_WORDS:
             break
-        if not _read_item(scanner, commands) and scanner.skip_blanks() != "\n":
+        scanner.loses_semicolon |= separated and scanner.after_document and not isinstance(commands[-1], Background)
+        separated = _read_item(scanner, commands)
+        if not separated and scanner.skip_blanks() != "\n":
             break
     if not (commands or may_be_empty):
         raise scanner.unexpected("a command")

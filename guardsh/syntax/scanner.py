@@ -57,6 +57,8 @@ class Scanner:
         "literal_end",
         "closing",
         "here_documents",
+        "after_document",
+        "loses_semicolon",
         "lines_taken",
         "substitutions",
         "closers",
@@ -74,6 +76,8 @@ class Scanner:
         self.literal_end = 0  # where the word that `peek_literal` gave ends
         self.closing = ""  # the bracket that ends the substitution being read
         self.here_documents: list[HereDocument] = []  # their bodies follow the next newline
+        self.after_document = False  # the substitution being read has had a here-document,
+        self.loses_semicolon = False  # and then a `;` between two commands
         self.lines_taken: tuple[int, int] | None = None  # a newline ahead, and the end of the bodies read after it
         # Known by offset, so that a second reading of the text around them does not repeat the work.
         self.substitutions: dict[int, tuple[Piece, int, int]] = {}  # piece, length, levels of nesting

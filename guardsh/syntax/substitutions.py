@@ -41,7 +41,13 @@ def _read_new(scanner: Scanner) -> Piece:
 
         return read_arithmetic_or_commands(scanner, sign, opener)
     scanner.pos = opener + 1
-    return _substitution(sign, _read_body(scanner, ")"))
+    outside = scanner.after_document, scanner.loses_semicolon
+    scanner.after_document = scanner.loses_semicolon = False
+    piece = _substitution(sign, _read_body(scanner, ")"))
+    if scanner.loses_semicolon:
+        piece = Unparsed("in a substitution, bash 5.2 drops a `;` that follows a here-document", [piece])
+    scanner.after_document, scanner.loses_semicolon = outside
+    return piece
 
 
 def _substitution(sign: str, body: Command) -> Piece:

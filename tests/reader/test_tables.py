@@ -20,6 +20,7 @@ def test_verdicts(group):
         "shopt -s expand_aliases; alias fi='rec bad; fi'",
         "declare -a 'a=(<(rec bad))'",
         "compgen -W '<(rec bad)'",
+        "x=$(cat <<END\na\nEND\nrec; bad)",
         "shopt -s extdebug; trap no DEBUG; rec",
         "sh -c 'true &>/dev/null rec bad'",
         r"""sh -c "echo \$'a\\'; rec bad #'" """,
