@@ -1,0 +1,26 @@
+"""A command inside each harness's wrapper, in the shapes that the tests use and at their real sizes."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+from tests.harnesses.shapes import Place
+
+CLAUDE_SNAPSHOT_BYTES = 12_000
+CODEX_WRAPPER_BYTES = 38_000
+
+
+def wrapped_commands(command: str, guardsh: str, home: Path) -> dict[str, tuple[str, dict[str, str]]]:
+    """For each harness, the text that it would send and the variables that it would set."""
+    account = SimpleNamespace(home=home, environment={}, launcher=guardsh)
+    place = Place(account)
+    while place.snapshots["claude"].stat().st_size < CLAUDE_SNAPSHOT_BYTES:
+        name = f"helper_{place.snapshots['claude'].stat().st_size}"
+        place.add_to_snapshot("claude", f"function {name} {{\n" + '  [ -d "$1" ] && echo "$1"\n' * 20 + "}")
+    names: list[str] = []
+    while len(place.codex(command, names=names)) < CODEX_WRAPPER_BYTES:
+        names.append(f"CODEX_SETTING_{len(names)}")
+    return {
+        "Claude Code": (place.older_claude(command), account.environment | {"CLAUDECODE": "1"}),
+        "Codex": (place.codex(command, names=names), account.environment | {"CODEX_THREAD_ID": "1"}),
+        "Gemini CLI": (place.gemini(command), account.environment | {"GEMINI_CLI": "1"}),
+    }
