@@ -14,6 +14,7 @@ from guardsh.harnesses.wiring.changes import Change, changes_to_undo, changes_to
 from guardsh.harnesses.wiring.conflicts import conflicts
 from guardsh.harnesses.wiring.documents import WiringError
 from guardsh.harnesses.wiring.plan import Wiring
+from guardsh.launcher import compile_ahead
 from guardsh.printable import printable
 
 DIFF_COLOURS = {"+": "green", "-": "red"}
@@ -52,6 +53,8 @@ def _wire(wiring: Wiring, dry_run: bool) -> None:
     changes = changes_to_wire(wiring, plan)
     to_do = [*plan.missing, *conflicts(wiring, plan, Path.cwd())]
     _make(changes, dry_run)
+    if not dry_run:
+        compile_ahead()  # pip and pipx leave this undone
     for note in plan.notes:
         click.echo(f"Note: {printable(note)}")
     for step in to_do:

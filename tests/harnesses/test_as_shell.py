@@ -49,8 +49,9 @@ def test_nesting_never_runs_an_asked_command_unasked(place, account, line):
 
 
 def test_a_snapshot_does_not_put_the_bash_link_back_on_path(place, account):
-    (place.temporary / "bash").symlink_to(account.launcher)
-    place.add_to_snapshot("claude", f"export PATH={place.temporary}:/usr/bin:/bin")
+    (place.temporary / "link").mkdir()
+    (place.temporary / "link/bash").symlink_to(account.launcher)
+    place.add_to_snapshot("claude", f"export PATH={place.temporary}/link:/usr/bin:/bin")
     assert account.run("-c", place.older_claude('echo "$PATH"')).stdout == "/usr/bin:/bin\n"
 
 

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from guardsh.cli.doctor.findings import FAILED, PASSED, WARNING, Finding
 from guardsh.cli.shared import current_folder
-from guardsh.launcher import write_launcher
+from guardsh.launcher import compile_ahead, write_launcher
 from guardsh.loading import compiled_states, load
 from guardsh.policy.model import NODE, PolicyError
 from guardsh.policy.sources import Source, account_sources, project_sources
-from guardsh.policy.store import PACKAGE
 from guardsh.shell import ShellError
 from guardsh.shell.real_bash import find_bash
+from guardsh.system import PACKAGE
 
 TIMINGS = 5
 
@@ -71,6 +71,7 @@ def _policy_file(source: Source) -> Finding:
 
 
 def _fast_path(environment: Mapping[str, str], cwd: str | None) -> Iterator[Finding]:
+    compile_ahead()
     for path, is_compiled in compiled_states(environment, cwd):
         if not is_compiled:
             fix = "run guardsh doctor once as its owner" if path == PACKAGE else "make guardsh's cache folder writable"
@@ -88,7 +89,7 @@ def _fast_path(environment: Mapping[str, str], cwd: str | None) -> Iterator[Find
     if guarded < 5 * bare:
         yield Finding(PASSED, "fast path", detail)
     else:
-        yield Finding(WARNING, "fast path", detail, f"as its owner: {sys.executable} -m compileall -q {PACKAGE}")
+        yield Finding(WARNING, "fast path", detail, f"run guardsh doctor once as the owner of {PACKAGE}")
 
 
 def _fastest(words: list[str], environment: Mapping[str, str]) -> float:

@@ -5,12 +5,12 @@ A model can send the same text. So recognising excuses only what is harmless in 
 
 from __future__ import annotations
 
-import os
 import sys
 
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import parse
 from guardsh.syntax.tree import DoubleQuoted, Simple, Text
+from guardsh.system import as_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def fingerprint(text: str) -> str:
     """Long boilerplate is known by this, and then need not be parsed."""
     from _blake2 import blake2b  # hashlib would load OpenSSL
 
-    return blake2b(os.fsencode(text), digest_size=16).hexdigest()
+    return blake2b(as_bytes(text), digest_size=16).hexdigest()
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -61,8 +61,8 @@ def _bare_verdict(wrapper: Wrapper, judge: Judge) -> Verdict:
 
 def _whole_text(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]) -> str:
     """The wrapper, after what bears on it of the snapshot. The command is in it only if either could change it."""
-    shown = " ".join([wrapper.command, *(f"{' '.join(part.wrappers)} {part.shown()}" for part in bare)])
-    definitions = prelude.text_for(f"{shown} {wrapper.before} {wrapper.after}", bare) if prelude else ""
+    definitions = prelude.text_for(wrapper, bare) if prelude else ""
+    shown = " ".join([wrapper.command, *(part.shown() for part in bare)]) if wrapper.own_variables else ""
     is_affected = definitions or not wrapper.is_exact or any(name in shown for name in wrapper.own_variables)
     command = wrapper.command if is_affected else ""
     if wrapper.command and wrapper.quotes_command:
@@ -75,7 +75,9 @@ def _further_reasons(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]
     """The objections to parts that the command alone does not have."""
     reading = judge.read()
     # Where any script on disk may run, a snapshot is read as leniently as one. A changed wrapper never is.
-    is_script = prelude and prelude.is_valid and wrapper.is_exact and reading.parsed and judge.policy.unmatched == ALLOW
+    is_script = (
+        prelude and prelude.is_readable and wrapper.is_exact and reading.parsed and judge.policy.unmatched == ALLOW
+    )
     own = set()
     for part in reading.parts:
         part.supplied = tuple(name for name in part.supplied if name not in wrapper.own_variables)

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from guardsh.reader.parts import Part
 
 NOT_FOUND_HANDLER = "command_not_found_handle"
+_WITHOUT_PARTS = ("builtin", "command", "eval", "exec", "bash", "sh")  # the reader may see through these
+# An alias of one of these changes how all that follows is parsed.
+_RESERVED_WORDS = frozenset(
+    ("if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "in")
+) | {"function", "time", "coproc", "!", "{", "}", "[[", "]]"}
 # What the usual aliases add to the program of their own name: letters of flags that only colour, or ask first.
 _STYLE_LETTERS = {"ls": "aAbCFGhlNp", "rm": "iIv", "cp": "iv", "mv": "iv", "mkdir": "pv", "df": "hT", "du": "h"}
 _COLOURED = ("ls", "dir", "vdir", "grep", "egrep", "fgrep", "diff")
@@ -20,12 +25,12 @@ _COLOURED = ("ls", "dir", "vdir", "grep", "egrep", "fgrep", "diff")
 class Prelude:
     """`exports` are the harness's own, which count as inherited. Any other is read as a command."""
 
-    __slots__ = ("host", "is_valid", "options", "exports", "_entries")
+    __slots__ = ("host", "is_readable", "options", "exports", "_entries")
 
     def __init__(self, wrapper: Wrapper, snapshot: Snapshot, host: Host, remember: bool) -> None:
         entries = snapshot.entries(host, remember)
         self.host = host
-        self.is_valid = entries is not None
+        self.is_readable = entries is not None
         self.exports: dict[str, str] = {}
         self._entries = []
         options = {}
@@ -33,6 +38,9 @@ class Prelude:
             kind, name, value, text = entry
             if kind == OPTION:
                 options[name] = value
+            elif name in _RESERVED_WORDS:
+                self.is_readable = False
+                self._entries.append((CODE, "", "", text))
             elif kind != EXPORT:
                 self._entries.append(entry)
             elif not snapshot.is_own_export(entry):
@@ -41,13 +49,20 @@ class Prelude:
                 self.exports[name] = value
         self.options = frozenset(name for name, value in options.items() if value) - wrapper.options_off
 
-    def text_for(self, mentioning: str, bare: list[Part]) -> str:
+    def text_for(self, wrapper: Wrapper, bare: list[Part]) -> str:
+        """Its code, and the definitions that the wrapper or the command may use."""
         if not self._entries:
             return ""
-        names = names_in(mentioning)
         is_handled = any(name == NOT_FOUND_HANDLER for _, name, _, _ in self._entries) and self._any_missing(bare)
-        entries = bearing_on(names | {NOT_FOUND_HANDLER} if is_handled else names, self._entries)
-        return "\n".join([*(text for _, _, _, text in entries), *([NOT_FOUND_HANDLER] if is_handled else [])])
+        handler = [NOT_FOUND_HANDLER] if is_handled else []
+        run = {name for part in bare for name in (part.path.shown(), *part.wrappers)}
+        run.update(_WITHOUT_PARTS, handler, names_in(f"{wrapper.before} {wrapper.after}"))
+        if not any(kind == CODE or name in run for kind, name, _, _ in self._entries):
+            return ""
+        # A function or an alias can run any of its arguments in turn.
+        mentioned = names_in(" ".join([wrapper.command, *(part.shown() for part in bare)]))
+        entries = bearing_on(run | mentioned, self._entries)
+        return "\n".join([*(text for _, _, _, text in entries), *handler])
 
     @staticmethod
     def only_restyles(part: Part, bare: list[Part]) -> bool:

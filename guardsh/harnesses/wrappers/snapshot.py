@@ -6,12 +6,11 @@ variable that the command never names changes nothing, so only the named ones ar
 
 from __future__ import annotations
 
-import os
-
 from guardsh.harnesses.wrappers import LIMIT_CORE_DUMPS, literal
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import parse, statements
 from guardsh.syntax.tree import FunctionDefinition, Simple
+from guardsh.system import as_bytes, as_text, folder_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,10 +59,10 @@ def read_snapshot(path: str, folder: str, host: Host) -> str | None:
     """Its text, or "" where the harness has none yet. None for a file that is no snapshot of the harness's."""
     if host.kind(path) is None:
         return ""
-    if host.real_path(os.path.dirname(path)) != host.real_path(folder):
+    if host.real_path(folder_of(path)) != host.real_path(folder):
         return None
     text = host.read(path, MAX_BYTES + 1)
-    return text if text is not None and len(os.fsencode(text)) <= MAX_BYTES else None
+    return text if text is not None and len(as_bytes(text)) <= MAX_BYTES else None
 
 
 def names_in(text: str) -> set[str]:
@@ -172,7 +171,7 @@ def _decoded(text: str) -> str | None:
         return None
     encoded = text[len(_ENCODED[0]) : -len(_ENCODED[1])]
     try:
-        return os.fsdecode(a2b_base64(encoded.replace("\n", ""), strict_mode=True))
+        return as_text(a2b_base64(encoded.replace("\n", ""), strict_mode=True))
     except ValueError:
         return None
 
