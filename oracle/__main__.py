@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from itertools import chain
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -32,13 +33,14 @@ def main(count: int, seed: int, cases: Path | None, jobs: int, shrinks: bool) ->
     named = read_cases(cases) if cases else [(f"seed {n}", generate(n)) for n in range(seed, seed + count)]
     batches = [(OILS if cases else GENERATED, named[at : at + BATCH], shrinks) for at in range(0, len(named), BATCH)]
     tally = Tally()
-    with Pool(jobs) as pool:
-        for results in pool.imap(_compare_batch, batches):
-            for (name, program), outcome in results:
+    try:
+        with Pool(jobs) as pool:
+            for (name, program), outcome in chain.from_iterable(pool.imap(_compare_batch, batches)):
                 tally.add(outcome)
                 if outcome.misses:
                     _print([f"=== {name}", program, *(f"--> {miss}" for miss in outcome.misses[:3])])
-    print(tally)
+    finally:
+        print(tally)  # also of a run that is interrupted
     sys.exit(bool(tally.missed))
 
 

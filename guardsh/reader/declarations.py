@@ -74,8 +74,8 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
             variables.forget(walker, name)
         else:
             variables.assign(walker, name, (Value((value,)),), append=append, subscripted=subscript is not None)
-    if "r" in added:
-        _change_attributes(walker, name, "r", "")
+    if "r" in added or "x" in removed:
+        _change_attributes(walker, name, "r" * ("r" in added), "x" * ("x" in removed))  # also after `set -a`
     if "x" in added:
         variables.note_exported(walker, name)
     if outermost:

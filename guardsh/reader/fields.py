@@ -81,7 +81,8 @@ class _Fields:
         self.after_blank = False  # the last field ended at white space, which a separator after it joins
 
     def add_value(self, value: Word, mode: int, alone: bool) -> None:
-        self.many |= value.many
+        # A glob that matched nothing is still one, and without quotes is expanded again.
+        self.many |= value.many or (mode == EXPANDED and value.has(*GLOB_KINDS))
         self.listed = value if is_glob(value) else self.listed
         self.splits |= value.splits or (value.many and mode == EXPANDED and not alone and bool(self.runs))
         for piece in value.pieces or ("",):

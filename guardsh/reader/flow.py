@@ -31,7 +31,10 @@ def in_subshell(walker: Walker, start: State, read: Callable[[], object]) -> Non
     walker.settle(start)
     try:
         read()
-        end = walker.join([walker.either(), *process.ends()])
+        end = walker.either()
+        # Where it ends early matters to its traps, and for its files to the shell around it.
+        early = [one for one in process.ends() if process.traps or (walker.nesting and one.files is not end.files)]
+        end = walker.join([end, *early])
         if process.traps:
             from guardsh.reader.traps import read_traps
 

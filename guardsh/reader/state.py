@@ -191,8 +191,9 @@ def differing(one: dict[Key, Item], other: dict[Key, Item], budget: Budget) -> l
         return []
     budget.spend(5 + (len(one) + len(other)) // 16)
     changed = [key for key, items in other.items() if one.get(key) is not items and one.get(key) != items]
+    changed += [key for key in one if key not in other]
     budget.spend(10 * len(changed))
-    return changed + [key for key in one if key not in other]
+    return changed
 
 
 def _join(

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from guardsh.values import Gap, Word
 
 MAX_NESTING = 100
+MAX_EARLY_EXITS = 24  # by an error, for which the files are kept as they were then
 MAX_TOKENS = 60_000
 SCRIPT_STEPS = 150_000  # for all scripts on disk together
 
@@ -120,7 +121,8 @@ class Walker:
     def may_exit(self, state: State) -> None:
         """Notes that an error may end the shell here, which matters to its traps and to the files that it leaves."""
         exits = self.process.exits
-        if self.process.traps or (state.files and not (exits and exits[-1].files is state.files)):
+        has_written = state.files and not (exits and exits[-1].files is state.files)
+        if self.process.traps or (has_written and len(exits) < MAX_EARLY_EXITS):
             exits.append(state)
 
     def either(self) -> State:

@@ -55,6 +55,7 @@ def test_a_folder_that_the_last_part_may_stand_in(command, folder):
     [
         ("eval rec *.txt", [("*.txt", True)]),
         ("find d s -maxdepth 0 | xargs rec", [("d", True), ("s", True)]),
+        ("for f in z/*; do rec ${f##*/}; done", [("*", True)]),
         ("rec ${PIPESTATUS[@]}", [("$PIPESTATUS", True)]),
     ],
 )
