@@ -141,6 +141,6 @@ class Session:
 
     def _become_bash(self, judged: Judged) -> None:
         words = self.script.hand_over() if self.script else [*self.invocation.words]
-        if judged.around_shell and not self.script:
-            words[self.invocation.operands_at] = judged.unnested(find_bash(self.environment))
+        if judged.rewritten and not self.script:
+            words[self.invocation.operands_at] = judged.rewritten(find_bash(self.environment))
         become_bash([self.invocation.name, *words], self.environment)

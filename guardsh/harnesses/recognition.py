@@ -45,8 +45,6 @@ class Judged:
         self.harness = harness  # whose wrapper it came in
         self.rewritten = rewritten
 
-    around_shell = unnested = property(lambda self: self.rewritten)
-
 
 def judge_in_harness(call: Call, policy: Policy, host: Host, remember: bool = False) -> Judged:
     """As `judge`, but a harness's wrapper gets the verdict of the command in it. `remember` lets it write a cache."""

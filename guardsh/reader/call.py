@@ -6,7 +6,7 @@ MAX_COMMAND_BYTES = 1024 * 1024
 
 
 class Call:
-    __slots__ = ("command", "cwd", "workdir", "supplied", "arguments", "options", "startup_files", "unseen")
+    __slots__ = ("command", "cwd", "workdir", "supplied", "arguments", "options", "startup_files", "prelude", "unseen")
 
     def __init__(
         self,
@@ -18,6 +18,7 @@ class Call:
         arguments: tuple[str, ...] = ("bash",),
         options: frozenset[str] = frozenset(),
         startup_files: tuple[str, ...] = (),
+        prelude: str = "",
         unseen: str = "",
     ) -> None:
         self.command = command
@@ -27,4 +28,5 @@ class Call:
         self.arguments = arguments  # $0, $1, …
         self.options = options  # the `set -o` and `shopt` names that bash's command line turns on
         self.startup_files = startup_files  # as from --rcfile; the reader finds BASH_ENV and exported functions itself
+        self.prelude = prelude  # code that runs first, whose functions count only where they are called
         self.unseen = unseen  # why this shell would also run commands that cannot be seen: a matter for the floor

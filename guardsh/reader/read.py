@@ -65,6 +65,11 @@ def _read_all(walker: Walker, call: Call) -> bool:
         read_startup(walker, outermost=True)
         for path in call.startup_files:
             read_startup_file(walker, known(path))
+    if call.prelude:
+        source = walker.nested(call.prelude)
+        source.is_library = True
+        walker.run_text(source)
+        walker.settle(walker.either())
     valid = walker.run_text(walker.source)
     if walker.functions:
         from guardsh.reader.functions import read_uncalled

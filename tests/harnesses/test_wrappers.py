@@ -253,3 +253,10 @@ def test_the_start_up_files_still_meet_the_rules(place, judged):
 def test_the_hook_command_needs_no_allow(place, judged):
     assert judged(f"{place.account.launcher} hook codex || exit 2").verdict.decision == "allow"
     assert judged(f"{place.account.project}/guardsh hook codex || exit 2").verdict.decision == "ask"
+
+
+def test_a_function_that_is_only_mentioned_does_not_count(place, judged):
+    place.add_to_snapshot("claude", 'tidy ()\n{\n    touch refused\n}\ngreet ()\n{\n    echo "$1"\n}')
+    place.account.write_policy(RULES)
+    assert judged(place.claude("greet tidy")).verdict.decision == "allow"
+    assert judged(place.claude("greet; tidy")).verdict.decision == "refuse"

@@ -31,7 +31,7 @@ def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, reme
     options = call.options | prelude.options if prelude else call.options
     cwd = wrapper.cwd or call.cwd
 
-    def judge_of(text: str) -> Judge:
+    def judge_of(text: str, definitions: str = "") -> Judge:
         inner = Call(
             text,
             cwd,
@@ -40,11 +40,14 @@ def judge_wrapper(wrapper: Wrapper, call: Call, policy: Policy, host: Host, reme
             arguments=call.arguments,
             options=options,
             startup_files=call.startup_files,
+            prelude=definitions,
         )
         return Judge(inner, policy, host)
 
     bare = _bare_verdict(wrapper, judge_of(wrapper.lead_in + wrapper.command + wrapper.lead_out))
-    further = _further_reasons(wrapper, prelude, bare.parts, judge_of(_whole_text(wrapper, prelude, bare.parts)))
+    definitions = prelude.text_for(wrapper, bare.parts) if prelude else ""
+    whole = judge_of(_whole_text(wrapper, bool(definitions), bare.parts), definitions)
+    further = _further_reasons(wrapper, prelude, bare.parts, whole)
     if wrapper.startup:
         further += _startup_reasons(wrapper, judge_of(wrapper.startup))
     parts = list(dict.fromkeys([*bare.parts, *(reason.part for reason in further)]))
@@ -59,16 +62,14 @@ def _bare_verdict(wrapper: Wrapper, judge: Judge) -> Verdict:
     return judge.decide(reading)
 
 
-def _whole_text(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part]) -> str:
-    """The wrapper, after what bears on it of the snapshot. The command is in it only if either could change it."""
-    definitions = prelude.text_for(wrapper, bare) if prelude else ""
+def _whole_text(wrapper: Wrapper, has_definitions: bool, bare: list[Part]) -> str:
+    """The wrapper. The command is in it only if the wrapper or the snapshot could change it."""
     shown = " ".join([wrapper.command, *(part.shown() for part in bare)]) if wrapper.own_variables else ""
-    is_affected = definitions or not wrapper.is_exact or any(name in shown for name in wrapper.own_variables)
+    is_affected = has_definitions or not wrapper.is_exact or any(name in shown for name in wrapper.own_variables)
     command = wrapper.command if is_affected else ""
     if wrapper.command and wrapper.quotes_command:
         command = quoted(command)
-    # Through eval, so that nothing left open in a snapshot can swallow the wrapper's text.
-    return (f"eval {quoted(definitions)}\n" if definitions else "") + wrapper.before + command + wrapper.after
+    return wrapper.before + command + wrapper.after
 
 
 def _further_reasons(wrapper: Wrapper, prelude: Prelude | None, bare: list[Part], judge: Judge) -> list[Reason]:
