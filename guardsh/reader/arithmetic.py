@@ -72,7 +72,7 @@ def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[
             for word in _words_of(walker, name):
                 inner_negative, inner_fails = _evaluate(walker, word, (*seen, name))
                 negative, fails = negative or inner_negative, fails or inner_fails
-        fails |= after != "=" and name in seen
+        fails |= after != "=" and (name in seen or _may_be_unbound(walker, name))
     start = walker.state
     for name, subscripted in assigned.items():
         result = Value((Word((Gap(NUMBER, "$" + name, negated=negative),)),))
@@ -80,6 +80,12 @@ def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[
     if seen or any(mark in tokens for mark in ("&&", "||", "?")):
         walker.state = start.join(walker.state, walker.budget)
     return negative, fails
+
+
+def _may_be_unbound(walker: Walker, name: str) -> bool:
+    """Whether `set -u` may make reading the variable an error."""
+    state = walker.state
+    return "nounset" in state.options and not all(one.words and not one.words[0].many for one in state.values(name))
 
 
 def _words_of(walker: Walker, name: str) -> list[Word]:

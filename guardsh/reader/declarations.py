@@ -53,6 +53,8 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
         return
     if local and (name.isidentifier() or name == "-"):
         variables.make_local(walker, name)
+        if "n" not in added + removed:
+            _target_may_become_local(walker, name)
     if not name.isidentifier():
         return
     before = walker.state
@@ -80,6 +82,15 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
         variables.note_exported(walker, name)
     if outermost:
         _also_hidden_ones(walker, name, before.values(name))
+
+
+def _target_may_become_local(walker: Walker, name: str) -> None:
+    """Declaring a reference again, in a function, declares the variable that it refers to."""
+    before = walker.state
+    for value in before.values(name):
+        if "n" in value.attributes and value.words and (target := variables.split_subscript(value.words[0])[0]):
+            variables.make_local(walker, target)
+    walker.state = before.join(walker.state, walker.budget)
 
 
 def _change_attributes(walker: Walker, name: str, added: str, removed: str, hops: int = 0) -> None:
