@@ -68,7 +68,9 @@ class Judge:
                 continue
             for reason in decided[part]:
                 part.decision = max(part.decision, reason.decision, key=STRICTNESS.__getitem__)
-                reasons.setdefault((reason.rule, reason.decision, reason.detail, part.path, part.words), reason)
+                reasons.setdefault(
+                    (reason.rule, reason.decision, reason.detail, part.span, part.path, part.words), reason
+                )
         return Verdict(reading.parsed, list(reasons.values()), reading.parts)
 
     def _reasons_by_part(self, parts: list[Part]) -> dict[Part, list[Reason]]:
@@ -115,7 +117,7 @@ class Judge:
             ruled = [name for name in names if policy.has_rules(name)]
             mentions = mentions_of(part, self.places, follow_links=bool(ruled))
             rules = [rule for name in ruled for rule in policy.rules_for(name, mentions)]
-            if part.program is None and part.path.many and not part.path.unknown:  # a glob may name any program
+            if part.program is None and not part.path.unknown:  # a glob may name any program
                 rules = [rule for rule in policy.all_rules() if rule.pattern and rule.decision != ALLOW]
             self._looked_up[part] = names, mentions, rules
         return self._looked_up[part]

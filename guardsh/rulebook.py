@@ -72,11 +72,15 @@ class Rulebook:
             covering = self._covering[part] = []
             for rule in self.candidates(part):
                 named: list[Part] = []
+                if rule.layer == "pack" and _may_be_fetched(part):
+                    continue
                 if rule.decision == ALLOW and self.why_not_covered(rule, part, named) is None:
                     covering.append(rule)
                     self._named_by.update(dict.fromkeys(named, rule))
             carrier = part.carrier
-            if carrier and not part.outputs and part.supplied == carrier.supplied:
+            # A flag among them is one that the runner's own Allow has to write.
+            variables = tuple(name for name in part.supplied if not name.startswith("-"))
+            if carrier and not part.outputs and variables == carrier.supplied:
                 covering += [rule for rule in self.allows(carrier) if part.path.shown() in rule.pattern.split()[1:]]
         return self._covering[part] + ([self._named_by[part]] if part in self._named_by else [])
 
@@ -92,6 +96,11 @@ class Rulebook:
             if why and ("is set before" in why or "output goes" in why or "feeds it" in why):
                 return f"the Allow `{rule.pattern}` does not cover it: {why}"
         return ""
+
+
+def _may_be_fetched(part: Part) -> bool:
+    """`npx tree` runs a registry's package of that name, which is not the program that a pack vouches for."""
+    return part.carrier is not None and bool((part.carrier.arguments.program.wraps or {}).get("packages"))
 
 
 def reason_of(rule: Rule, part: Part, detail: str = "") -> Reason:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from guardsh.defaults import guard
 from guardsh.defaults.finding import Finding
 from guardsh.programs.effects import effects
-from guardsh.reader.paths import ANYWHERE, ROOT
+from guardsh.reader.paths import ANYWHERE, ROOT, file_name, is_every_entry
 from guardsh.rules.levels import LIKELY, YES
 from guardsh.rules.path_sets import listed
-from guardsh.values import GLOB_KINDS
+from guardsh.values import BELOW, GLOB_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _DESTROYING = ("remove", "remove-tree", "move-away", "erase")
 _OF_THE_ENTRY = ("remove", "remove-tree", "move-away", "replace")  # these do not follow a link in the last name
 _POWER_SWITCHES = ("/proc/sysrq-trigger", "/sys/power/state")
-_GIT_STORE = ("**/.git/objects/**", "**/.git/refs/**", "**/.git/logs/**", "**/.git/packed-refs", "**/.git/HEAD")
+_GIT_STORE = tuple("**/.git/" + name for name in ("objects/**", "refs/**", "logs/**", "packed-refs", "HEAD", "index"))
 
 
 def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
@@ -36,7 +36,8 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
         paths = places.paths(word, part, follow_last=does not in _OF_THE_ENTRY)
         if any(guard.protects(path, places, policy, linked=does == "link-to") for path in paths):
             yield guard.finding(word, part)
-        if does in _DESTROYING:
+        overwrites_all = does in ("write", "fill") and word.has(BELOW) and is_every_entry(file_name(word))
+        if does in _DESTROYING or overwrites_all:
             from guardsh.defaults.deletion import find_deletion
 
             yield from find_deletion(does, word, paths, part, places, policy)
@@ -53,7 +54,7 @@ def _find_in_path(does: str, word: Word, path: Path, part: Part, places: Places,
     subjects = [(word, part)]
     if _is_device(path, part, places):
         yield Finding("cmd.device-write", f"it changes the device {word.shown()}", subjects)
-    if is_system_file(path, places, policy):
+    if is_system_file(path, places, policy) or _loses_essential(does, path, places, policy):
         yield Finding("cmd.system-files", f"it changes {word.shown()}", subjects)
     if path.names[:1] in (("proc",), ("sys",)) and listed(path, _POWER_SWITCHES, places):
         yield Finding("cmd.halt", f"it writes to {word.shown()}", subjects)
@@ -71,6 +72,14 @@ def is_system_file(path: Path, places: Places, policy: Policy) -> bool:
     if not listed(path, data["files"], places):
         return False
     return not listed(path, data.get("harmless", ()), places, by_name=True)
+
+
+def _loses_essential(does: str, path: Path, places: Places, policy: Policy) -> bool:
+    """Putting a program in the place of another is ordinary. Putting a file in the place of /dev/null is not."""
+    if does not in _OF_THE_ENTRY or places.in_a_home(path) is not None:
+        return False
+    found = listed(path, policy.default("cmd.system-files").data["essential"], places)
+    return found is not None and (does != "replace" or found.startswith("/dev/"))
 
 
 def _is_device(path: Path, part: Part, places: Places) -> bool:

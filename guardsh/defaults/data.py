@@ -28,6 +28,7 @@ CLIENTS = {
     "clickhouse": ("mysql", "-q --query", "--queries-file"),
     "bq": ("mysql", _OPERANDS, ""),
     "sqlite3": ("standard", f"-cmd {_OPERANDS}", "-init"),
+    "litecli": ("standard", "-e --execute", ""),
     "duckdb": ("postgres", f"-c -cmd {_OPERANDS}", "-f -init"),
     "sqlcmd": ("standard", "-Q -q", "-i"),
     "sqlplus": ("standard", "", ""),

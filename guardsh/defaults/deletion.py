@@ -33,6 +33,8 @@ def find_deletion(
             continue
         if does == "move-away":
             is_tree = _moves_tree(what, word, path, part, places)
+        elif does in ("write", "fill"):
+            is_tree = what not in (_OUTSIDE, _UNRESOLVED)  # elsewhere it is more likely a copy of the tree
         else:
             may_recurse = what not in (_OUTSIDE, _UNRESOLVED) and bool(part.arguments.open_operands())
             is_tree = does == "remove-tree" or may_recurse or _takes_many(word, path, places)
@@ -53,7 +55,12 @@ def _is_in_unset_temp(word: Word, places: Places) -> bool:
 def _takes_many(word: Word, path: Path, places: Places) -> bool:
     """Whether it destroys as much as a recursive deletion: all that a search found, or all of a vital folder."""
     folder = without_every_entry(path)
-    return (word.has(BELOW) and not word.unknown) or (folder != path and places.is_vital(folder))
+    if any(gap.kind == BELOW and not gap.unknown for gap in word.gaps):
+        return True
+    if folder.anchor == ANYWHERE:
+        return folder != path and not (folder.names or word.prefix)  # `"$DIR"/*` is `/*` when DIR is empty
+    is_top_of_home = len(places.in_a_home(folder) or ()) == 1 and folder != places.project
+    return folder != path and (places.is_vital(folder) or is_top_of_home)
 
 
 def _moves_tree(what: str, word: Word, path: Path, part: Part, places: Places) -> bool:
@@ -83,7 +90,7 @@ def _danger(path: Path, part: Part, places: Places, policy: Policy) -> str | Non
     if listed(path, data["litter"], places, by_name=True):
         return None
     if path.anchor == ANYWHERE:
-        return _UNRESOLVED
+        return None if listed(path, data["dependencies"], places, by_name=True) else _UNRESOLVED
     folder = without_every_entry(path)
     project = None if part.elsewhere else places.project
     if folder.anchor == ROOT and not folder.names:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh import folders
 from guardsh.defaults.finding import Finding
 from guardsh.reader.parts import Part
-from guardsh.reader.paths import absolute
+from guardsh.reader.paths import ROOT, absolute
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places
 from guardsh.system import PACKAGE
@@ -29,6 +29,8 @@ def protects(path: Path, places: Places, policy: Policy, *, linked: bool = False
     if not places.guarded:
         places.guarded = _guarded(places, policy)
     found = listed(path, places.guarded, places, by_name=True)
+    if path.names[1:] == ("guardsh",) and path.word().unknown and path.anchor == ROOT:
+        return not linked  # as in `$(which guardsh)`
     # A link to the launcher only gives it another name.
     return found is not None and not (linked and "/bin/" in found)
 

@@ -65,7 +65,9 @@ def _danger(recursive: bool, mode: _Mode, path: Path, part: Part, places: Places
             else None
         )
     in_home = places.in_a_home(folder)
-    if places.is_vital(folder) and (recursive or drastic or (in_home is None and (folder != path or len(folder.names) <= 1))):
+    if places.is_vital(folder) and (
+        recursive or drastic or (in_home is None and (folder != path or len(folder.names) <= 1))
+    ):
         names = folder.names
         of_one_service = names[:2] == ("var", "www") or (len(names) > 2 and (names[0] == "var" or names[1] == "local"))
         if drastic or in_home is not None or not of_one_service:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from guardsh.defaults.finding import Finding
     from guardsh.policy.model import Find, Policy
+    from guardsh.programs.arguments import Arguments
+    from guardsh.programs.catalog import Program
     from guardsh.reader.parts import Part
     from guardsh.rules.places import Places
 
@@ -33,9 +35,10 @@ _register("git_push", "git push")
 _register("git_discard", "git checkout,git switch,git restore,git rm,git clean,git worktree remove")
 _register("git_discard", "git gc,git prune,git reflog expire")
 _register("aws", "aws")
+_register("plans", "terraform")
 _register("signals", "kill,pkill,killall")
 _register("data", "psql,pgcli,cockroach,usql,mysql,mycli,mysqlsh,clickhouse,bq,sqlite3,duckdb,sqlcmd,sqlplus,cqlsh")
-_register("data", "snowsql,snow,trino,spark-sql,hive,beeline,influx,turso,wrangler,heroku,prisma")
+_register("data", "snowsql,snow,trino,spark-sql,hive,beeline,influx,turso,litecli,wrangler,heroku,prisma")
 _register("data", "mongosh,redis-cli,valkey-cli,keydb-cli")
 
 # A path of guardsh's own, or of a harness's wiring, has one of these in it.
@@ -48,12 +51,10 @@ def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], ment
 
         yield finding.Finding(default, detail, [(word, part) for word in part.words])
     entry = part.arguments.program if part.entry.table else part.entry
-    modules = [module for one in entry.lineage for module in _BY_PROGRAM.get(one.name, ())]
-    modules += _BY_PROGRAM.get(entry.lineage[0].table.get("like", ""), ())
+    modules = _modules_for(entry)
     if (finds or modules) and part.arguments.asks_for_help():
         finds, modules = [], []
-    changes_files = any(effect["does"] != "read" for effect in entry.table.get("effects", ()))
-    if part.writes or part.removes or changes_files:
+    if part.writes or part.removes or ("effects" in entry.table and part.arguments.changes_files()):
         modules.append("changes")
     if part.code_from or part.takes_commands:
         modules.append("fed_code")
@@ -71,6 +72,27 @@ def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], ment
         from guardsh.defaults.patterns import find_by_patterns
 
         yield from find_by_patterns(part, places, policy, finds)
+    yield from _find_with(modules, part, places, policy)
+    # A flag or a word that is not known may stand before the real subcommand.
+    for reading in part.readings[1:] if part.entry.subcommands else ():
+        if (modules := _modules_for(reading.program)) and not reading.asks_for_help():
+            yield from _find_with(modules, _read_as(reading, part), places, policy)
+
+
+def _read_as(reading: Arguments, part: Part) -> Part:
+    from copy import copy
+
+    other = copy(part)
+    other._readings = [reading]
+    return other
+
+
+def _modules_for(entry: Program) -> list[str]:
+    names = [*(one.name for one in entry.lineage), entry.lineage[0].table.get("like", "")]
+    return [module for name in names for module in _BY_PROGRAM.get(name, ())]
+
+
+def _find_with(modules: list[str], part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     for name in dict.fromkeys(modules):
         module = f"guardsh.defaults.{name}"
         __import__(module)

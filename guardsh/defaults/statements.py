@@ -7,16 +7,8 @@ import re
 _STORES = {"DATABASE", "SCHEMA", "TABLE", "TABLES", "KEYSPACE", "COLUMNFAMILY", "OWNED", "TABLESPACE", "CATALOG"}
 _ONLY_NAMING = {"GRANT", "REVOKE", "CREATE", "COMMENT", "SHOW", "HELP", "EXPLAIN", "PREPARE"}
 _HOLD_NO_DATA = {
-    "CONSTRAINT",
-    "INDEX",
-    "KEY",
-    "PRIMARY",
-    "FOREIGN",
-    "CHECK",
-    "DEFAULT",
-    "NOT",
-    "IDENTITY",
-    "EXPRESSION",
+    *("CONSTRAINT", "INDEX", "KEY", "PRIMARY", "FOREIGN", "CHECK"),
+    *("DEFAULT", "NOT", "IDENTITY", "EXPRESSION"),
 }
 _NOT_THE_NAME = {"TABLE", "IF", "EXISTS", "ONLY", "FROM"}
 
@@ -96,9 +88,14 @@ def _picks_rows(words: list[str], start: int) -> bool:
         if depth == 0 and word in ("LIMIT", "TOP", "JOIN"):
             return True
         if depth == 0 and word == "WHERE":
-            condition = [one for one in words[index + 1 : index + 12] if one not in ("(", ")")]
-            return not (condition in (["TRUE"], ["1"]) or (condition[1:2] == ["="] and condition[:1] == condition[2:]))
+            return not _always_holds(words[index + 1 : index + 40])
     return False
+
+
+def _always_holds(words: list[str]) -> bool:
+    condition = " ".join(words).partition(" RETURNING ")[0]
+    alternatives = [condition] if " AND " in condition else condition.split(" OR ")
+    return any(re.fullmatch(r"TRUE|1|(\S+) = \1", one.strip("( )")) for one in alternatives)
 
 
 def _table_after(words: list[str], index: int) -> str:

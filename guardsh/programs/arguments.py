@@ -6,7 +6,7 @@ from guardsh.values import ANY, Word, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guardsh.programs.catalog import FlagSpec, Program
+    from guardsh.programs.catalog import FlagSpec, Program, Table
 
 
 class Flag:
@@ -83,6 +83,18 @@ class Arguments:
                 keys = [spec.key for spec in specs if spec]
                 found += [flag for flag in self.flags if flag.spec and flag.spec.key in keys and flag not in found]
         return found
+
+    def effects(self) -> list[Table]:
+        """The program's `[[effect]]` tables that hold with these flags."""
+        return [
+            effect
+            for effect in self.program.table.get("effects", ())
+            if ("when" not in effect or self.has(*effect["when"].split()))
+            and not self.has(*effect.get("unless", "").split())
+        ]
+
+    def changes_files(self) -> bool:
+        return any(effect["does"] != "read" for effect in self.effects())
 
     def asks_for_help(self) -> bool:
         names = ("--help", *self.program.listed("help"))

@@ -57,6 +57,11 @@ class Program:
         """The program first, this entry last."""
         return [*self.parent.lineage, self] if self.parent else [self]
 
+    @property
+    def is_described(self) -> bool:
+        """Whether a table says that this subcommand exists. Any word after a program makes an entry."""
+        return not self.table.keys().isdisjoint(("flags", "aliases", "subcommands"))
+
     def child(self, word: str) -> Program:
         return self.catalog.entry(f"{self.name} {word}", self)
 

@@ -29,6 +29,9 @@ INTERPRETERS = {
     "pwsh": ("powershell", ("-c", "-Command", "-command"), ("-v", "-Version")),
     "powershell": ("powershell", ("-c", "-Command", "-command"), ()),
     "osascript": ("", ("-e",), ()),
+    "rscript": ("", ("-e",), ("--version",)),
+    "julia": ("", ("-e", "-E"), ("-v", "--version")),
+    "nu": ("", ("-c",), ("-v", "--version")),
     "tclsh": ("", (), ()),
 }
 # Programs whose first operand is their code, with its language.

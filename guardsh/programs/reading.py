@@ -221,10 +221,13 @@ class _Reader:
         self.arguments.flags.append(flag)
 
     def _add(self, entry: Program, spelling: str, spec: FlagSpec | None, value: Word | None, index: int) -> int:
-        flag, words = Flag(spelling, spec, value), self.words
-        if spec and "implies" in entry.table:
-            self._add_implied(entry, spec)
-        self.arguments.flags.append(flag)
+        flag = Flag(spelling, spec, value)
+        index = self._take_values(flag, index)
+        self.arguments.flags += _with_implied(entry, flag)
+        return index
+
+    def _take_values(self, flag: Flag, index: int) -> int:
+        spec, value, words = flag.spec, flag.value, self.words
         if index >= len(words):
             return index
         if spec is None:
@@ -241,11 +244,22 @@ class _Reader:
         self.arguments.overflow += [word for word in words[index:end] if word.many]
         return min(end, len(words))
 
-    def _add_implied(self, entry: Program, spec: FlagSpec) -> None:
-        implied = next((entry.table["implies"][name] for name in spec.names if name in entry.table["implies"]), "")
-        for item in implied.lstrip("+").split():
-            name, equals, text = item.partition("=")
-            self.arguments.flags.append(Flag(name, entry.flag(name), joined((text,)) if equals else None))
+
+def _with_implied(entry: Program, flag: Flag) -> list[Flag]:
+    """The flag after those that it implies. One that stands for others by its value gives way to them."""
+    for owner in entry.lineage if entry.table.get("global_flags") else [entry]:
+        implies = owner.table.get("implies", {})
+        for name in flag.spec.names if flag.spec and implies else ():
+            if flag.value and (others := implies.get(f"{name}={flag.value.shown().lower()}")):
+                return _flags_of(entry, others)
+            if name in implies:
+                return [*_flags_of(entry, implies[name]), flag]
+    return [flag]
+
+
+def _flags_of(entry: Program, text: str) -> list[Flag]:
+    items = [item.partition("=") for item in text.lstrip("+").split()]
+    return [Flag(name, entry.flag(name), joined((value,)) if equals else None) for name, equals, value in items]
 
 
 def _end_of_command(words: Sequence[Word], start: int) -> int:

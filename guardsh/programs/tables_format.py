@@ -16,18 +16,22 @@ PROGRAM_KEYS = {
     "commands": _LIST,
     "implies": _TABLE,
     "wraps": _TABLE,
-    **dict.fromkeys(("flags", "synonyms", "help", "directory", "changes_code", "ends_flags"), _WORDS),
-    **dict.fromkeys(
-        ("subcommands", "global_flags", "abbreviations", "single_dash", "options_first", "old_style"), _BOOLEAN
-    ),
+    **dict.fromkeys(("flags", "synonyms", "help", "directory", "changes_code", "ends_flags", "flags_from"), _WORDS),
+    **dict.fromkeys(("subcommands", "global_flags", "abbreviations", "single_dash"), _BOOLEAN),
+    **dict.fromkeys(("options_first", "old_style", "keyed_operands"), _BOOLEAN),
 }
 WRAPS_KEYS = {
     "kind": _TEXT,
     "alone": _TEXT,
+    "interpreter": _TEXT,
+    "prefix": _TEXT,
+    **dict.fromkeys(("login", "stays", "detached"), _WORDS),
     "joined": _JOINING,
     "skip": _COUNT,
     **dict.fromkeys(("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell", "program"), _WORDS),
-    **dict.fromkeys(("flags_after_skip", "skip_first", "after_dashes", "assignments", "elsewhere", "packages"), _BOOLEAN),
+    **dict.fromkeys(
+        ("flags_after_skip", "skip_first", "after_dashes", "assignments", "elsewhere", "packages"), _BOOLEAN
+    ),
 }
 WRAPPER_KINDS = ("transparent", "runner", "own")
 

@@ -19,21 +19,9 @@ _SOME = Word((Gap(NAME, "…"),))  # picked out by a test that is not about the 
 _FOLDERS = Gap(BELOW, "…")
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _NOT_NARROWING = (
-    *("-a", "-and", "-user", "-group", "-uid", "-gid", "-fstype"),
-    *(
-        "-depth",
-        "-d",
-        "-maxdepth",
-        "-mindepth",
-        "-xdev",
-        "-mount",
-        "-follow",
-        "-true",
-        "-noleaf",
-        "-daystart",
-        "-prune",
-    ),
-    *("-regextype", "-ignore_readdir_race", "-warn", "-nowarn", "-readable", "-writable", "-quit", "-type", "-xtype"),
+    *("-a", "-and", "-user", "-group", "-uid", "-gid", "-fstype", "-depth", "-d", "-maxdepth", "-mindepth", "-xdev"),
+    *("-mount", "-follow", "-true", "-noleaf", "-daystart", "-prune", "-regextype", "-ignore_readdir_race", "-warn"),
+    *("-nowarn", "-readable", "-writable", "-quit", "-type", "-xtype"),
 )
 _PRINTING_OTHER = ("-printf", "-ls", "-fprint", "-fprint0", "-fprintf", "-fls")
 
@@ -114,6 +102,8 @@ class Search:
             name = read_wildcards([(piece, True) for piece in last.pieces], paths=True)
             if test in ("-iname", "-ipath") and name.text is not None:
                 name = joined((*name.pieces, Gap(NAME, "")))  # a word with a gap is compared in any case
+            if last is not value and value.shown().endswith("/.git/*"):
+                name = known(".git")
             if value.shown().strip("*./") == "" and (last is not value or "." not in value.shown()):
                 return names
             if last is value or name.text is not None or ".git" in name.prefix:
@@ -133,10 +123,13 @@ class Search:
                     paths.append(start)
                 elif with_start and start.text not in (".", "./"):
                     # The start itself may pass the tests, as a path with no folders under it.
-                    paths += [joined((*folder, _FOLDERS), True)] if name in (_SOME, _EVERY) or _may_be(name, start) else []
+                    paths += (
+                        [joined((*folder, _FOLDERS), True)] if name in (_SOME, _EVERY) or _may_be(name, start) else []
+                    )
                 if self.depths["-maxdepth"]:
                     between = (_FOLDERS, "/") if self.depths["-maxdepth"] > 1 else ()
-                    paths.append(joined((*folder, *between, *name.pieces), True, start.splits))
+                    paths.append(joined((*folder, *between, *name.pieces), True))
+            paths += [start] * start.splits  # it may be more folders, or more of the expression
         return list(dict.fromkeys(paths))
 
 

@@ -24,16 +24,16 @@ _NOTICES = {
 
 
 def read_interpreted(site: Site, part: Part) -> None:
-    walker, arguments, name = site.walker, part.arguments, part.entry.name
+    arguments, name = part.arguments, part.entry.name
     operands = arguments.operands
     if name in FILTERS:
         inline = arguments.values("-e", "--source") or ([] if arguments.has("-f") else operands[:1])
-        read_foreign_contents(site, part, FILTERS[name], [text for text in inline if not text.origins])
+        read_foreign_contents(site, part, FILTERS[name], [*inline, *_made_here(site, part, arguments.values("-f"))])
         return
     if name in ("deno", "bun"):
         inline = arguments.values("-e", "--eval", "-p") + (operands[:1] if arguments.path == ["eval"] else [])
-        inline += part.inputs if "-" in arguments.path or any(word.text == "-" for word in operands[:1]) else ()
-        read_foreign_contents(site, part, "node", inline)
+        scripts = operands[:1] if arguments.path in ([], ["run"]) else [known(arguments.path[0])]
+        read_foreign_contents(site, part, "node", [*inline, *_made_here(site, part, scripts)])
         return
     language, code_flags, other_flags = INTERPRETERS[name]
     inline = arguments.values(*code_flags)
@@ -44,10 +44,7 @@ def read_interpreted(site: Site, part: Part) -> None:
     elif arguments.has(*other_flags):
         return
     elif operands and operands[0].text != "-":
-        if walker.state.files or walker.state.descriptors:
-            from guardsh.reader.files import contents
-
-            read_foreign_contents(site, part, language, contents(walker, operands[0]))
+        read_foreign_contents(site, part, language, _made_here(site, part, operands[:1]))
     else:
         part.takes_commands = True
         read_foreign_contents(site, part, language, part.inputs)
@@ -55,15 +52,22 @@ def read_interpreted(site: Site, part: Part) -> None:
 
 def _read_module(site: Site, part: Part) -> None:
     """`python -m pip` runs pip. Its Allow is the one of the `python` part."""
-    from guardsh.reader.children import run_words
-    from guardsh.reader.streams import INHERITED
+    from guardsh.reader.tools import read_carried
 
     walker, module = site.walker, part.arguments.values("-m")[:1]
     name = module[0].text if module else None
     if name and "/" not in name and (walker.catalog.program(name).wraps or {}).get("kind") != "transparent":
-        source = walker.source.copy()
-        source.carrier, source.needs_allow = part, False
-        run_words(site, source, walker.state.with_streams({1: (INHERITED,)}), (*module, *part.arguments.operands))
+        read_carried(site, part, walker.source, walker.state, (*module, *part.arguments.operands))
+
+
+def _made_here(site: Site, part: Part, scripts: list[Word]) -> list[Word | str]:
+    """What the command itself has put into these files, of which `-` is the input."""
+    state = site.walker.state
+    if not (scripts and (state.files or state.descriptors)):
+        return []
+    from guardsh.reader.files import contents
+
+    return [text for path in scripts for text in (part.inputs if path.text == "-" else contents(site.walker, path))]
 
 
 def read_foreign_contents(site: Site, part: Part, language: str, contents: Sequence[Word | str]) -> None:

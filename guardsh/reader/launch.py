@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from guardsh.values import Word
 
 _STANDARD_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".bats", ".py", ".t", ".test")
+_PACKAGE_MANAGERS = ("yarn", "pnpm", "bun")
 
 
 def read_program(site: Site, words: tuple[Word, ...]) -> None:
@@ -31,7 +33,9 @@ def _read_part(site: Site, part: Part) -> None:
 
         if read_executed(site, part):
             return
-    if name is None:
+    if name is None and _is_local_script(part.path):
+        site.print_unknown(site.add(part))
+    elif name is None:
         _read_unknown(site, part)
     elif name in SHELLS or name.rstrip("0123456789.-") in SHELLS:
         from guardsh.reader.shells import read_shell
@@ -43,6 +47,11 @@ def _read_part(site: Site, part: Part) -> None:
         read_wrapper(site, part)
     else:
         read_plain(site, part)
+
+
+def _is_local_script(path: Word) -> bool:
+    """Whether it is one of the files of `tests/*.sh`, which is no installed program whichever it is."""
+    return not path.unknown and not path.prefix.startswith("/") and path.suffix.endswith(_SCRIPT_ENDINGS)
 
 
 def _read_unknown(site: Site, part: Part) -> None:
@@ -68,7 +77,11 @@ def read_plain(site: Site, part: Part) -> Part:
             from guardsh.reader.options import read_options
 
             read_options(site, part)
-        if entry.table.get("effects"):
+        if "flags_from" in entry.table or entry.name == "tmux send-keys" or part.entry.name in _PACKAGE_MANAGERS:
+            from guardsh.reader.tools import read_implied
+
+            read_implied(site, part)
+        if part.arguments.changes_files():
             from guardsh.reader.writers import read_writes
 
             read_writes(site, part)

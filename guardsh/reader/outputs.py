@@ -173,7 +173,15 @@ def _git(walker: Walker, part: Part) -> Texts:
         return tuple(
             _line((top_level(walker.host, cwd) or cwd).word()) for cwd in part.cwds if not walker.source.elsewhere
         )
-    return None
+    return _one_name(walker, part)
+
+
+def _ls(walker: Walker, part: Part) -> Texts:
+    """With `-d`, it prints its operands."""
+    flags, operands = {flag.spelling for flag in part.arguments.flags}, part.arguments.operands
+    if "-d" not in flags or not flags <= {"-d", "-1", "-t", "-r"} or any(word.unknown for word in operands):
+        return None
+    return tuple(Word(word.pieces, many=True) for word in operands) or None
 
 
 def _which(walker: Walker, part: Part) -> Texts:
@@ -197,9 +205,15 @@ def _date(walker: Walker, part: Part) -> Texts:
 
 
 def _one_name(walker: Walker, part: Part) -> Texts:
-    texts = [word.shown() for word in part.words]
-    wanted = {"uname": [[], ["-m"], ["-s"], ["-r"]], "hostname": [[], ["-s"]]}.get(part.entry.name, [[]])
-    return (Word((Gap(NAME, f"$({part.shown()})", (part,), unknown=True), "\n")),) if texts in wanted else None
+    command = " ".join([part.entry.name, *(word.shown() for word in part.words)]).rstrip("0123456789")
+    return (Word((Gap(NAME, f"$({part.shown()})", (part,), unknown=True), "\n")),) if command in _NAMING else None
+
+
+# Commands that print one plain name. A number at the end is left off.
+_NAMING = (
+    *("uname", "uname -m", "uname -s", "uname -r", "hostname", "hostname -s", "whoami", "arch", "uuidgen"),
+    *("openssl rand -hex ", "git rev-parse HEAD", "git rev-parse --short HEAD"),
+)
 
 
 def _numbers(walker: Walker, part: Part) -> Texts:
@@ -230,8 +244,9 @@ _MODELS: dict[str, Callable[[Walker, Part], Texts]] = {
     "mktemp": _mktemp,
     "find": _find,
     "git": _git,
+    "ls": _ls,
     "date": _date,
-    **dict.fromkeys(("uname", "hostname", "whoami", "arch"), _one_name),
+    **dict.fromkeys(("uname", "hostname", "whoami", "arch", "uuidgen", "openssl"), _one_name),
     **dict.fromkeys(("which", "command", "type"), _which),
     **dict.fromkeys(_WHOLE_LINE_FLAGS, _some_lines),
     **dict.fromkeys(("nproc", "pidof", "id", "wc", "jobs", "pgrep", "seq"), _numbers),

@@ -111,7 +111,7 @@ def walk(start: Path, steps: tuple[Name, ...] | list[str] | list[Name], cwd: Pat
             continue
         if step != "..":
             names.append(step)
-            if anchor == ROOT and len(names) <= 3 and (target := _alias(names, cwd)):
+            if anchor == ROOT and len(names) <= 4 and (target := _alias(names, cwd)):
                 anchor, names, ups = target.anchor, list(target.names), target.ups
             continue
         # Any number of folders may be none, and then `..` leaves the folder before them.
@@ -137,6 +137,8 @@ def _alias(names: list[Name], cwd: Path | None) -> Path | None:
             return cwd if own and cwd else SOMEWHERE
         if names[2] == "fd" and own:
             return Path(ROOT, ("dev", "fd"))
+    if names[0] == "proc" and len(names) == 4 and names[2] == "task":
+        return Path(ROOT, tuple(names[:2]))
     if tuple(names) in _MACOS_ALIASES:
         return Path(ROOT, (names[1],))
     return TOP if names == ["System", "Volumes", "Data"] else None

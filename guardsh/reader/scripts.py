@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.programs.interpreters import INTERPRETERS, SHELLS
 from guardsh.reader import files
 from guardsh.reader.paths import file_name
-from guardsh.values import ANY, Word, joined, split_word
+from guardsh.values import ANY, GLOB_KINDS, Word, joined, split_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _HEAD_BYTES = 256
 
 def read_script(walker: Walker, part: Part, path: Word, *, sourced: bool = False) -> None:
     """Reads the shell script at `path` in the present shell."""
-    contents = files.contents(walker, path)
+    contents = _contents(walker, path)
     if not any(isinstance(text, Word) for text in contents):
         if path.splits or file_name(path).has(ANY):
             part.unreadable = "the script that it runs cannot be known"
@@ -31,6 +31,11 @@ def read_script(walker: Walker, part: Part, path: Word, *, sourced: bool = False
     elif sourced and path.text and "/" not in path.text:
         contents += [text for text in _on_search_path(walker, path.text) if isinstance(text, Word)]
     read_contents(walker, part, contents, sourced=sourced)
+
+
+def _contents(walker: Walker, path: Word) -> list[Word | str]:
+    """One name out of a glob, as a loop's variable holds it, may be any file that the glob names."""
+    return files.contents(walker, Word(path.pieces, many=True) if path.has(*GLOB_KINDS) else path)
 
 
 def _on_search_path(walker: Walker, name: str) -> list[Word | str]:
@@ -140,7 +145,7 @@ def read_executed(site: Site, part: Part) -> bool:
     else:
         from guardsh.reader.launch import is_installed
 
-        contents = files.contents(walker, path)
+        contents = _contents(walker, path)
         if is_installed(site, part):
             contents = [text for text in contents if isinstance(text, Word)]
     kinds = {text: _interpreter(walker, text, part) for text in contents}

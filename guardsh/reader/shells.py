@@ -44,6 +44,8 @@ def read_shell(site: Site, part: Part, *, implied: bool = False) -> None:
     if not (line.has_command or line.reads_stdin):
         start.variables["BASH_SOURCE"] = start.variables["0"]
     start.options = start.sure_options = frozenset(line.options)
+    if "keyword" in line.options:
+        start.exported += ("set -k",)
     if part.program in ("sh", "dash", "ash"):
         start.options |= {PLAIN_SH}
     children.run_shell(

@@ -8,7 +8,7 @@ from guardsh.reader import children, launch
 from guardsh.reader.code import finish_wrapper
 from guardsh.reader.options import held_commands, read_side_command
 from guardsh.reader.parts import Part
-from guardsh.values import join_words, known
+from guardsh.values import join_words, known, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def read_wrapper(site: Site, part: Part) -> None:
     if wraps is None:
         launch.read_plain(site, part)
         return
-    if part.entry.name == "env" and readings[0].has("-S"):
+    if part.entry.name == "env" and readings[0].values("-S"):
         _read_split_string(site, part, readings[0])
         return
     transparent = wraps["kind"] == "transparent" and launch.is_installed(site, part)
@@ -49,7 +49,7 @@ def read_wrapper(site: Site, part: Part) -> None:
 
 def _wrapping_readings(part: Part) -> list[Arguments]:
     readings = [arguments for arguments in part.readings if arguments.program.wraps]
-    if readings or not part.entry.wraps or part.arguments.program.table.keys() & {"flags", "aliases", "subcommands"}:
+    if readings or not part.entry.wraps or part.arguments.program.is_described:
         return readings
     # The word where a subcommand would stand is none, so it is the command.
     entry = Program(part.entry.name, part.entry.table | {"subcommands": False}, None, part.entry.catalog)
@@ -89,6 +89,8 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
         assignments.append(words.pop(0))
     if wraps["kind"] == "transparent" and any(word.splits for word in (*skipped, *assignments, *arguments.overflow)):
         part.unreadable = "a word before its command may split, so the program cannot be known"
+    if wraps.get("packages") and words and _names_source(words[0]):
+        assignments.append(words[0])  # it counts as supplied, so no Allow of the program covers it
     source, start = _how_it_runs(site, part, arguments, assignments)
     held = held_commands(arguments)
     for spelling, code in held:
@@ -110,11 +112,17 @@ def _read_wrapped(site: Site, part: Part, arguments: Arguments) -> bool:
         read_batches(site, part, arguments, source, start)
         return True
     words = _values(arguments, "program")[-1:] + words
+    if "prefix" in wraps:
+        words = [known(wraps["prefix"]), *_after_subcommand(part, arguments)]
     if not words:
         # A local `./script` or `./watch` is hardly the wrapper of that name.
         return bool(held) or (launch.is_installed(site, part) and _read_without_command(site, arguments, source, start))
     if wraps.get("packages"):
         words[0] = _without_version(words[0])
+    if "interpreter" in wraps:
+        from guardsh.reader.tools import read_script_operand
+
+        read_script_operand(site, part, source, start, wraps["interpreter"], words)
     joining = False if _given(arguments, "unjoined") else wraps.get("joined", False)
     if joining is True or joining == "each" or (joining == "single" and len(words) == 1):
         for code in words if joining == "each" else [join_words(words, " ")]:
@@ -136,6 +144,15 @@ def _split_operands(part: Part, arguments: Arguments) -> tuple[list[Word], list[
     return arguments.operands[:skip], words[1:] if words and words[0].text == "--" else words
 
 
+def _after_subcommand(part: Part, arguments: Arguments) -> tuple[Word, ...]:
+    words = (
+        part.words[[word.shown() for word in part.words].index(arguments.path[-1]) + 1 :]
+        if arguments.path
+        else part.words
+    )
+    return words[1:] if words and words[0].text == "--" else words
+
+
 def _how_it_runs(site: Site, part: Part, arguments: Arguments, assignments: list[Word]) -> tuple[Source, State]:
     walker, wraps = site.walker, arguments.program.wraps or {}
     source, start = walker.source.copy(), walker.state
@@ -146,10 +163,15 @@ def _how_it_runs(site: Site, part: Part, arguments: Arguments, assignments: list
         source.elsewhere, start = True, children.elsewhere(start)
     elif _given(arguments, "clears"):
         start = children.cleared(start)
+    if _given(arguments, "login") or ("stays" in wraps and not _given(arguments, "stays")):
+        start = children.moved(start, [unknown("…")])
+    if _given(arguments, "detached"):
+        start = children.without_input(start)
     start = children.moved(start, [flag.value for flag in arguments.listed("directory") if flag.value])
     changes = [known(flag.spelling) for flag in arguments.listed("changes_code")]
     start = children.with_variables(walker, start, assignments + changes)
-    if outputs := tuple(_values(arguments, "outputs")):
+    logs = arguments.operands[:1] if arguments.program.name == "script" else []
+    if outputs := tuple(word for word in _values(arguments, "outputs") + logs if word.text != "/dev/null"):
         written = walker.new_part("", ())
         written.writes = written.outputs = outputs
         walker.add(written)
@@ -168,6 +190,12 @@ def _read_without_command(site: Site, arguments: Arguments, source: Source, star
     elif alone:
         children.run_words(site, source, start, (known(alone),))
     return bool(alone)
+
+
+def _names_source(package: Word) -> bool:
+    """`eslint@npm:other` and `eslint@owner/repo` fetch something else under that name."""
+    version = package.shown()[1:].partition("@")[2]
+    return ":" in version or "/" in version
 
 
 def _without_version(word: Word) -> Word:

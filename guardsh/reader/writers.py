@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.programs.effects import copies, effects
+from guardsh.programs.effects import copies, effects, host_length
 from guardsh.values import Word
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def read_writes(site: Site, part: Part) -> None:
     walker, arguments = site.walker, part.arguments
-    kinds = {effect["does"] for effect in arguments.program.table["effects"]}
+    kinds = {effect["does"] for effect in arguments.effects()}
     if kinds.isdisjoint(("fill", "copy", "move", "link", "edit")):
         return
     from guardsh.reader import files
@@ -25,8 +25,7 @@ def read_writes(site: Site, part: Part) -> None:
             for cwd in part.cwds:
                 link = resolve(target, cwd)
                 walker.links.append((link, resolve(source, link.parent())))
-        remote = part.entry.name in ("scp", "rsync") and ":" in source.prefix.partition("/")[0]
-        texts = (output_of((part,)),) if remote else tuple(files.contents(walker, source))
+        texts = (output_of((part,)),) if host_length(source, arguments) else tuple(files.contents(walker, source))
         walker.state = files.written(walker, walker.state, target, texts)
     for does, target in effects(arguments):
         if does == "fill":

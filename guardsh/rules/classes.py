@@ -20,28 +20,14 @@ _ANYONE = Gap(STAR, "*")
 _BELOW = Gap(BELOW, "**")
 _DISKS = (
     *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "loop", "disk", "rdisk", "mapper", "nbd", "rbd", "sr"),
-    *("zd", "dasd", "pmem", "mtd", "bcache", "drbd", "root", "block", "zvol", "vg", "mem", "kmem", "port", "ada", "da"),
+    *("zd", "dasd", "pmem", "mtd", "bcache", "drbd", "root", "block", "zvol", "vg", "mem", "kmem", "port", "ada"),
+    "da",
 )
 _NOT_DISKS = (
-    *(
-        "null",
-        "zero",
-        "full",
-        "random",
-        "urandom",
-        "std",
-        "fd",
-        "tty",
-        "pts",
-        "ptmx",
-        "pty",
-        "console",
-        "shm",
-        "tcp",
-        "udp",
-    ),
-    *("log", "kmsg", "mqueue", "serial", "cu.", "video", "snd", "dsp", "audio", "input", "net", "kvm", "fuse", "dri"),
-    *("nvidia", "gpio", "i2c", "spidev", "bus", "usb", "hidraw", "lp", "fb", "clipboard", "hugepages", "infiniband"),
+    *("null", "zero", "full", "random", "urandom", "std", "fd", "tty", "pts", "ptmx", "pty", "console", "shm", "tcp"),
+    *("udp", "log", "kmsg", "mqueue", "serial", "cu.", "video", "snd", "dsp", "audio", "input", "net", "kvm", "fuse"),
+    *("dri", "nvidia", "gpio", "i2c", "spidev", "bus", "usb", "hidraw", "lp", "fb", "clipboard", "hugepages"),
+    "infiniband",
 )
 
 
@@ -64,8 +50,9 @@ def class_covers(name: str, word: Word, part: Part, places: Places) -> bool:
 
         if name == "default-branch":
             return word.text is not None and remotes.branch_level(word, part, places, own_only=True) == YES
-        return not word.splits and remotes.host_covered(name[5:], word, places.budget)
-    if is_url(word) or word.text == "" or word.splits:
+        is_local = word.prefix.lower().startswith("file:")
+        return not (word.splits or is_local) and remotes.host_covered(name[5:], word, places.budget)
+    if is_url(word) or word.text in ("", "-") or word.splits:
         return False
     return all(_certainly(name, path, part, places) for path in places.paths(word, part))
 
@@ -120,7 +107,8 @@ def _home(path: Path, part: Part, places: Places) -> int:
     anyones = (Word(("/home/", _ANYONE)), Word(("/Users/", _ANYONE)))
     named = folder.anchor == ROOT or folder.names[-2:-1] in (("home",), ("Users",))
     entries = _meets(path, places, *anyones) if path.anchor == ROOT and len(path.names) == 2 and folder.names else NO
-    return max(_meets(folder, places, *own, *(anyones if named else ())), entries)
+    at_any_depth = _meets(path, places, *own) if any(map(is_folders, path.names)) else NO
+    return max(_meets(folder, places, *own, *(anyones if named else ())), entries, at_any_depth)
 
 
 def _inside(path: Path, part: Part, places: Places) -> int:
@@ -189,50 +177,17 @@ def _temp(path: Path, part: Part, places: Places) -> int:
 
 _SECRETS = (
     *("~/.ssh/**", "~/.aws/**", "~/.gnupg/**", "~/.azure/**", "~/.config/gcloud/**", "~/.kube/config", "~/.kube"),
-    *("~/.docker/config.json", "~/.config/gh/hosts.yml", "~/.config/gh", "~/.cargo/credentials*", "~/.gem/credentials"),
-    *("~/.npmrc", "~/.vault-token", "~/.terraform.d/credentials*", "~/.password-store/**", "~/Library/Keychains/**"),
-    *("~/.claude/.credentials.json", "~/.codex/auth.json", "~/.gemini/oauth_creds.json", "~/.cache/huggingface/token"),
-    *(
-        "~/.local/share/keyrings/**",
-        "~/.config/rclone/rclone.conf",
-        "~/.my.cnf",
-        "~/.s3cfg",
-        "~/.boto",
-        "~/.m2/settings.xml",
-    ),
-    *(
-        "**/.env",
-        "**/.env.*",
-        "**/*.env",
-        "**/.netrc",
-        "**/.pypirc",
-        "**/.pgpass",
-        "**/.git-credentials",
-        "**/.htpasswd",
-    ),
-    *(
-        "**/id_rsa",
-        "**/id_dsa",
-        "**/id_ecdsa",
-        "**/id_ed25519",
-        "**/id_ecdsa_sk",
-        "**/id_ed25519_sk",
-        "**/*.key",
-        "**/*.pem",
-    ),
-    *(
-        "**/*.p12",
-        "**/*.pfx",
-        "**/*.jks",
-        "**/*.keystore",
-        "**/*.kdbx",
-        "**/*.ppk",
-        "**/*.tfstate",
-        "**/credentials.json",
-    ),
-    *("**/secrets.json", "**/secrets.yaml", "**/secrets.yml", "**/service-account.json"),
-    *("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/ssh/*_key", "/etc/ssl/private/**"),
-    *("/proc/*/environ", "/run/secrets/**", "/var/run/secrets/**"),
+    *("~/.docker/config.json", "~/.config/gh/hosts.yml", "~/.config/gh", "~/.cargo/credentials*"),
+    *("~/.gem/credentials", "~/.npmrc", "~/.vault-token", "~/.terraform.d/credentials*", "~/.password-store/**"),
+    *("~/Library/Keychains/**", "~/.claude/.credentials.json", "~/.codex/auth.json", "~/.gemini/oauth_creds.json"),
+    *("~/.cache/huggingface/token", "~/.local/share/keyrings/**", "~/.config/rclone/rclone.conf", "~/.my.cnf"),
+    *("~/.s3cfg", "~/.boto", "~/.m2/settings.xml", "**/.env", "**/.env.*", "**/*.env", "**/.netrc", "**/.pypirc"),
+    *("**/.pgpass", "**/.git-credentials", "**/.htpasswd", "**/id_rsa", "**/id_dsa", "**/id_ecdsa", "**/id_ed25519"),
+    *("**/id_ecdsa_sk", "**/id_ed25519_sk", "**/*.key", "**/*.pem", "**/*.p12", "**/*.pfx", "**/*.jks"),
+    *("**/*.keystore", "**/*.kdbx", "**/*.ppk", "**/*.tfstate", "**/credentials.json", "**/secrets.json"),
+    *("**/secrets.yaml", "**/secrets.yml", "**/service-account.json", "/etc/shadow", "/etc/shadow-", "/etc/gshadow"),
+    *("/etc/master.passwd", "/etc/ssh/*_key", "/etc/ssl/private/**", "/proc/*/environ", "/run/secrets/**"),
+    "/var/run/secrets/**",
 )
 _PUBLIC_ENDINGS = (
     *(".pub", ".example", ".sample", ".template", ".dist", ".defaults", "example.env", "sample.env", "known_hosts"),

@@ -27,6 +27,8 @@ def match_level(pattern: Pattern, part: Part, places: Places, *, strictly: bool 
 
 
 def _chain_level(stages: list[Stage], part: Part, places: Places, strictly: bool) -> int:
+    if len(stages) > 1 and not part.feeders:
+        return NO
     level = _stage_level(stages[-1], part, places, strictly)
     if level == NO or len(stages) == 1:
         return level
@@ -57,10 +59,8 @@ def _stage_level(stage: Stage, part: Part, places: Places, strictly: bool) -> in
     elif stage.name.text != part.program and wanted.program.lineage[0].name != part.arguments.program.lineage[0].name:
         return NO
     best = NO
-    for index, reading in enumerate(part.readings):
-        level = _reading_level(wanted, reading, part, places, strictly)
-        guessed = index > 0 and any(word.text is None for word in reading.overflow)
-        best = max(best, min(level, MAYBE) if guessed else level)
+    for reading in part.readings:
+        best = max(best, _reading_level(wanted, reading, part, places, strictly))
         if best == YES or strictly:
             break
     return best
@@ -89,7 +89,7 @@ def _reading_level(wanted: Arguments, reading: Arguments, part: Part, places: Pl
         return _with_subcommand_filled(wanted, reading, part, places)
     words = [*map(known, further), *operands_of(reading)]
     levels = [flag_level(flag, wanted, reading, part, places, strictly) for flag in wanted.flags]
-    table = [[_operand_level(one, wanted, word, reading, part, places) for word in words] for one in wanted.operands]
+    table = [[_operand_level(one, word, reading, part, places) for word in words] for one in wanted.operands]
     spare = [word for word in (*words, *reading.overflow) if word.splits]
     for row, one in zip(table, wanted.operands, strict=True):
         row += _other_places(one, wanted, reading, part, places)
@@ -129,12 +129,28 @@ def _with_subcommand_filled(wanted: Arguments, reading: Arguments, part: Part, p
     return min(best, MAYBE)
 
 
-def _operand_level(one: Word, wanted: Arguments, word: Word, reading: Arguments, part: Part, places: Places) -> int:
+def _operand_level(one: Word, word: Word, reading: Arguments, part: Part, places: Places) -> int:
     level = word_level(one, word, part, places)
-    if level == NO and one.text and word.text and reading.program.listed("synonyms"):
-        kinds = [kind.partition("/")[0].partition(".")[0].lower() for kind in word.text.split(",")]
-        return YES if any(kind in reading.program.synonyms(one.text) for kind in kinds) else NO
+    if level != YES and one.text and reading.program.listed("synonyms"):
+        places.budget.spend(20)
+        synonyms = reading.program.synonyms(one.text)
+        if any(kind in synonyms for kind in _kinds_in(word)) and not _follows_kind(word, reading):
+            return YES
     return level
+
+
+def _kinds_in(word: Word) -> list[str]:
+    """The kinds of object that `pods`, `ns,pods` or `deploy.apps/web` names."""
+    known_text = word.text or word.prefix.rpartition("/")[0]
+    return [kind.partition("/")[0].partition(".")[0].lower() for kind in known_text.split(",")]
+
+
+def _follows_kind(word: Word, reading: Arguments) -> bool:
+    """After a kind come the names of objects: `pod ns` is a pod."""
+    first = reading.operands[0] if reading.operands else word
+    if first is word or "/" in word.prefix or any(flag.follower is first for flag in reading.flags):
+        return False
+    return len(reading.program.synonyms(first.shown())) > 1
 
 
 def _other_places(one: Word, wanted: Arguments, reading: Arguments, part: Part, places: Places) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.globs import may_equal
+from guardsh.programs.interpreters import INTERPRETERS
 from guardsh.programs.reading import read_arguments
 from guardsh.rules.containment import further_subcommands, operands_of
 from guardsh.rules.pattern import class_of
@@ -59,6 +60,9 @@ def _stage_gap(stage: Stage, part: Part, places: Places) -> str | None:
     further = further_subcommands(wanted, reading)
     if further is None:
         return f"it is `{reading.program.name}`"
+    for other in part.readings[1:]:
+        if further_subcommands(wanted, other) is None and other.program.is_described:
+            return f"it may be `{other.program.name}`"
     unknown = next((word for word in part.words if word.unknown), None)
     if unknown is not None:
         return f"{unknown.shown()} is not known"
@@ -100,6 +104,9 @@ def _same_flag(wanted: Flag, flag: Flag) -> bool:
 def _flags_gap(wanted: Arguments, reading: Arguments, rest: bool, part: Part, places: Places) -> str | None:
     met = set()
     guarded = reading.listed("changes_code")
+    if wanted.operands and reading.program.name in INTERPRETERS:
+        # With one of these, the script that the rule names would not be what runs.
+        guarded += reading.named(*INTERPRETERS[reading.program.name][1], *reading.program.listed("ends_flags"))
     for flag in reading.flags:
         places.budget.spend(1 + len(wanted.flags))
         same = [one for one in wanted.flags if one.word is None and _same_flag(one, flag)]
@@ -143,10 +150,15 @@ def _operands_gap(
     wanted: Arguments, reading: Arguments, words: list[Word], rest: bool, part: Part, places: Places
 ) -> str | None:
     listed = operands_of(wanted)
+    if reading.program.table.get("keyed_operands"):
+        if why := _keyed_gap(listed, words, part, places):
+            return why
+        keys = {_key(one) for one in listed} - {""}
+        listed, words = ([one for one in group if _key(one) not in keys] for group in (listed, words))
     if len(words) < len(listed) or (len(words) > len(listed) and not rest):
         return f"it has {len(words)} operands, and the rule has {len(listed)}"
     for_all = listed[-1] if rest and listed and class_of(listed[-1]) else None
-    if reading.overflow and (not rest or for_all):
+    if reading.overflow and (listed or not rest):
         return f"{reading.overflow[0].shown()} may be several words"
     for index, word in enumerate(words):
         one = listed[index] if index < len(listed) else for_all
@@ -158,6 +170,8 @@ def _operands_gap(
             word_covered(one, word, part, places) or (one.text and word.text in reading.program.synonyms(one.text))
         ):
             return f"{word.shown()} is not covered by {one.shown()}"
+        if reading.program.name == "git push" and index and _does_more(one, word):
+            return f"{word.shown()} forces, deletes or renames, and the rule does not"
         if why := _position_gap(one, word, wanted, reading):
             return why
     # An unknown flag's value is an operand in the literal reading, so each use of that flag must have the rule's.
@@ -168,6 +182,29 @@ def _operands_gap(
         if flag.spelling in restricted and not any(flag.follower is word for word in words[: len(listed)])
     ]
     return f"{extra[0].spelling} is given more often than the rule writes it" if extra else None
+
+
+def _key(word: Word) -> str:
+    return word.prefix[: word.prefix.find("=") + 1]
+
+
+def _keyed_gap(listed: list[Word], words: list[Word], part: Part, places: Places) -> str | None:
+    """`key=value` operands are like flags: they stand anywhere, and every value counts."""
+    for key in dict.fromkeys(filter(None, map(_key, listed))):
+        given = [word for word in words if _key(word) == key]
+        if not given:
+            return f"the rule needs {key}"
+        for word in given:
+            if not any(_key(one) == key and word_covered(one, word, part, places) for one in listed):
+                return f"the rule does not cover {word.shown()}"
+    return None
+
+
+def _does_more(one: Word, refspec: Word) -> bool:
+    """`[default-branch]` is not `+main` or `:main`, and the wildcard of `feature/*` does not reach on to `:main`."""
+    if class_of(one):
+        return refspec.prefix.startswith(("+", ":"))
+    return bool(one.prefix) and ":" in refspec.shown() and ":" not in one.shown()
 
 
 def _position_gap(one: Word, word: Word, wanted: Arguments, reading: Arguments) -> str | None:

@@ -46,4 +46,5 @@ def _paths_named(part: Part, places: Places) -> list[str | None]:
     arguments = part.arguments
     words = [*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)]
     words += [word.after(word.prefix.index("=") + 1) for word in words if "=" in word.prefix]
+    words += [word.after(1) for word in words if word.prefix.startswith("@")]
     return [path.text for word in words if len(word.prefix) <= _LONGEST_PATH for path in places.paths(word, part)]

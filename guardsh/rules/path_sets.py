@@ -30,6 +30,7 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     starts = _starts(path, places) if patterns else {}
     for pattern in patterns:
         start, *wanted = pattern.split("/")
+        places.budget.spend(2 * len(starts[start]))
         if any(_matches(names, wanted, places, by_name) for names in starts[start]):
             return pattern
     return None

@@ -16,6 +16,7 @@ SYSTEM_FOLDERS = (
     *("srv", "sys", "usr", "var", "System", "Library", "Applications", "private"),
 )
 _HOLDERS = ("home", "Users", "mnt", "media", "Volumes")
+_ALIASES = (("proc", "self", "root"), ("proc", "1", "root"), ("proc", "self", "cwd"), ("private", "etc"))
 _TEMP_FOLDERS = (("tmp",), ("var", "tmp"), ("var", "folders"), ("dev", "shm"))
 
 
@@ -95,6 +96,8 @@ class Places:
         """Each path that the word may name: from each working directory, and through links."""
         self.budget.spend((10 + len(word.prefix) // 3) * len(part.cwds))
         found = [resolve(word, cwd) for cwd in part.cwds]
+        if word.has(*GLOB_KINDS):
+            found += [one for path in found for one in self._through_aliases(path, part)]
         found += [climbed for path in found for climbed in _through_dot_globs(path)]
         follows = follow_last or word.suffix.endswith(("/", "/."))
         for link, target in self.links:
@@ -106,6 +109,16 @@ class Places:
         if not part.elsewhere and len(word.prefix) < 4096:
             found += filter(None, (self._on_disk(word, cwd, follows) for cwd in part.cwds))
         return found if len(found) == 1 else list(dict.fromkeys(found))
+
+    def _through_aliases(self, path: Path, part: Part) -> list[Path]:
+        """Where the path leads if its globs make a fixed alias, as `/pro?/self/root` may."""
+        return [
+            walk(Path(ROOT), (*alias, *path.names[len(alias) :]), cwd)
+            for alias in _ALIASES
+            if path.anchor == ROOT and len(path.names) > len(alias)
+            if all(may_be(name, text, self.budget) for name, text in zip(path.names, alias, strict=False))
+            for cwd in part.cwds
+        ]
 
     def _on_disk(self, word: Word, cwd: Path, follow_last: bool) -> Path | None:
         start = "" if word.prefix.startswith("/") else cwd.text
@@ -144,9 +157,7 @@ def _through_dot_globs(path: Path) -> list[Path]:
 def may_be(name: Name, text: Name, budget: Budget) -> bool:
     """Whether a name is `text`, or is a glob that the shell would expand to it."""
     if isinstance(name, str) or not isinstance(text, str):
-        return name == text or (
-            isinstance(name, str) and isinstance(text, Word) and _meet(text, name, budget)
-        )
+        return name == text or (isinstance(name, str) and isinstance(text, Word) and _meet(text, name, budget))
     if is_folders(name) or (name.has(NAME, BELOW) and not (name.prefix or name.suffix)):
         return False
     hidden = text.startswith(".") and isinstance(name.pieces[0], Gap) and name.pieces[0].kind in GLOB_KINDS

@@ -11,14 +11,13 @@ MAX_CHARACTERS = 512
 MAX_PROGRAMS = 4
 MAX_WORD_BYTES = 256
 
+_RESPELLED = ("~", "/home", "/users", "/root", "/private", "/var/root", "/proc", "/system")
 _RESERVED = ("if", "for", "while", "until", "case", "function", "coproc", "!", "{", "(", "[[")
 
 
 def check_pattern(text: str, catalog: Catalog) -> None:
     if len(text) > MAX_CHARACTERS:
-        raise PatternError(
-            f"the pattern has {len(text)} characters, and the limit is {MAX_CHARACTERS}; end it with **"
-        )
+        raise PatternError(f"the pattern has {len(text)} characters, and the limit is {MAX_CHARACTERS}; end it with **")
     stages = split_stages(text)
     if len(stages) > MAX_PROGRAMS:
         raise PatternError(
@@ -95,12 +94,11 @@ def _needle(word: Word) -> str:
     if ".." in word.shown():
         return ""
     texts = [piece for piece in word.pieces if isinstance(piece, str)]
-    names = [name for text in texts for name in text.lower().replace("=", "/").replace("\\", "/").split("/")]
-    if (
-        word.shown()
-        .lower()
-        .rpartition("=")[2]
-        .startswith(("~", "/home", "/users", "/root", "/private", "/var/root", "/proc", "/system"))
-    ):
+    names = [
+        name
+        for text in texts
+        for name in text.lower().replace("=", "/").replace("@", "/").replace("\\", "/").split("/")
+    ]
+    if word.shown().lower().rpartition("=")[2].lstrip("@").startswith(_RESPELLED):
         names = names[4:] if names[0] != "~" else names[1:]  # a home or an alias has other spellings
     return max((name for name in names if name != "." and name[:1] != "~"), key=_selectivity, default="")

@@ -30,7 +30,7 @@ def word_level(wanted: Word, word: Word, part: Part, places: Places) -> int:
     name = class_of(wanted)
     if name is None and _same_text(wanted, word, places):
         return _sureness(word)
-    key = wanted.prefix if name else wanted.prefix[: wanted.prefix.partition("/")[0].find("=") + 1]
+    key = wanted.prefix if name else _before_path(wanted.prefix)
     if key:
         wanted = wanted.after(len(key))
         if word.prefix.startswith(key):
@@ -46,6 +46,12 @@ def word_level(wanted: Word, word: Word, part: Part, places: Places) -> int:
     if is_url(wanted) or is_url(word) or not wanted.pieces or not word.pieces:
         return NO
     return _path_level(wanted, word, part, places)
+
+
+def _before_path(text: str) -> str:
+    """The `key=`, `@` or `key=@` that a path follows."""
+    length = text.partition("/")[0].find("=") + 1
+    return text[: length + text.startswith("@", length)]
 
 
 def _sureness(word: Word) -> int:

@@ -20,6 +20,7 @@ CATALOG = Catalog(index_tables(DOCUMENTS).get)
 
 FLAG_LISTS = ("help", "directory", "changes_code", "ends_flags")
 WRAPPER_FLAG_LISTS = ("unjoined", "variables", "clears", "outputs", "unless", "only_with", "shell", "program")
+WRAPPER_FLAG_LISTS += ("login", "stays", "detached")
 
 # Only programs that do nothing but print when asked for help.
 PROGRAMS = """
@@ -91,7 +92,7 @@ def flags_named_by_other_keys(entry):
     for command in entry.get("commands", ()):
         yield command.split()[0]
     for flag, implied in entry.get("implies", {}).items():
-        yield flag
+        yield flag.partition("=")[0]
         yield from (item.partition("=")[0] for item in implied.removeprefix("+").split())
 
 
