@@ -111,6 +111,8 @@ def _element(expansion: Expansion, name: str, index: Word | None) -> list[Word]:
     if position == 0 and words and "a" not in value.attributes and name != "@":
         return [words[0].single() if words[0].splits and value.attributes != variables.ALL_ELEMENTS else words[0]]
     if position is not None and not any(word.many for word in (words if position < 0 else words[: position + 1])):
+        if position < -len(words) and "errexit" in expansion.walker.state.options:
+            _may_end_shell(expansion.walker)
         return [words[position]] if -len(words) <= position < len(words) else []
     choices = [word.single() for word in words]
     if not any(word.splits for word in words) and (position != 0 or not words):

@@ -6,6 +6,7 @@ from guardsh.programs.interpreters import option_name
 from guardsh.reader import variables
 from guardsh.reader.builtins import split_options
 from guardsh.reader.state import NO_BRACES, Value, unknown_value
+from guardsh.values import any_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +82,9 @@ def read_shift(site: Site, words: tuple[Word, ...]) -> None:
         count = int(text[:9])
         many = [index for index, word in enumerate(value.words[:count]) if word.many]
         if many:
-            shifted += [Value(value.words[start:], "a") for start in range(many[0], min(count, len(value.words)) + 1)]
+            # Of a word that splits, only the first field has its known start.
+            rest = tuple(any_words(word.shown(), word.origins) if word.splits else word for word in value.words)
+            shifted += [Value(rest[start:], "a") for start in range(many[0], min(count, len(rest)) + 1)]
         else:
             shifted.append(Value(value.words[count:], "a") if count <= len(value.words) else value)
     walker.settle(walker.state.with_variable("@", tuple(dict.fromkeys(shifted))))

@@ -25,6 +25,8 @@ def substitute(
         from guardsh.reader.arithmetic import evaluate
 
         expression = expansion.text(piece.expression)
+        if "failglob" in walker.state.options:
+            walker.may_abort()  # within `${…}`, bash may take the expression for a glob
         negative = evaluate(walker, expression)
         return Word((Gap(NUMBER, "$((…))", negated=negative),))
     if isinstance(piece, tree.Unparsed):

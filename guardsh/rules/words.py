@@ -6,7 +6,7 @@ from guardsh.globs import may_equal
 from guardsh.reader.paths import ANYWHERE, ROOT, WORKDIR, Path, absolute, is_url, resolve
 from guardsh.rules.levels import LIKELY, NO, YES
 from guardsh.rules.pattern import class_of
-from guardsh.values import ANY, GLOB_KINDS, ONE, SPAN, STAR, Gap, Word, joined, known
+from guardsh.values import ANY, GLOB_KINDS, ONE, SPAN, STAR, Gap, Word, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +62,8 @@ def _same_text(wanted: Word, word: Word, places: Places) -> bool:
     if may_equal(wanted, word, places.budget, fold=word.text is None or is_url(wanted)):
         return True
     # A glob that matches nothing stays as it is written.
-    return word.has(ONE) and may_equal(wanted, known(word.shown()), places.budget)
+    written = (piece.label if isinstance(piece, Gap) and piece.kind in GLOB_KINDS else piece for piece in word.pieces)
+    return word.has(ONE) and may_equal(wanted, joined(written), places.budget)
 
 
 def _path_level(wanted: Word, word: Word, part: Part, places: Places) -> int:

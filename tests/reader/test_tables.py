@@ -30,6 +30,11 @@ def test_what_is_not_followed_meets_the_floor(command):
     assert "cmd.unreadable" in [reason.rule for reason in verdict_of(command).reasons]
 
 
+def test_a_shifted_word_that_splits_loses_its_known_start():
+    parts = verdict_of('set -- a$x; shift; rec "$@"').parts
+    assert {word.prefix for part in parts if part.program == "rec" for word in part.words} == {""}
+
+
 @pytest.mark.parametrize(("shell", "runs"), [("sh", True), ("bash", False)])
 def test_sh_may_take_an_arithmetic_command_for_subshells(shell, runs):
     assert ("rec" in [part.program for part in verdict_of(f"{shell} -c '((rec a))'").parts]) == runs
