@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.globs import may_equal
+from guardsh.programs.effects import effects
 from guardsh.reader.paths import ANYWHERE, ROOT, WORKDIR, Path, is_folders, is_url
 from guardsh.rules.levels import LIKELY, MAYBE, NO, YES
 from guardsh.rules.places import SYSTEM_FOLDERS, may_be, without_every_entry
@@ -59,7 +60,8 @@ def class_covers(name: str, word: Word, part: Part, places: Places) -> bool:
 
 def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
     if name == "inside-workdir":
-        return not part.elsewhere and path.below(places.workdir) is not None
+        inside = None if part.elsewhere else path.below(places.workdir)
+        return bool(inside) or (inside == () and not _removes_its_operands(part))
     if name == "outside-workdir":
         return _inside(path, part, places) == NO
     if name == "temp":
@@ -70,6 +72,11 @@ def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
     return (name == "unresolvable" or all(isinstance(one, str) for one in settled)) and _LEVELS[name](
         path, part, places
     ) == YES
+
+
+def _removes_its_operands(part: Part) -> bool:
+    """To such a program the workdir itself is not inside: `rm [inside-workdir] **` is not meant for `rm -rf .`."""
+    return any(does.startswith("remove") for does, _ in effects(part.arguments))
 
 
 def open_word(path: Path) -> Word | None:
