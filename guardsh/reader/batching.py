@@ -91,6 +91,8 @@ def _items(text: Word, delimiter: str, *, quotes: bool) -> list[Word]:
         return [known(item) for item in split_quoted(text.text)]
     if delimiter:
         items = split_word(text, delimiter)
+        if quotes:
+            items = [item.after(len(item.prefix) - len(item.prefix.lstrip(" \t"))) for item in items]
         return items if items[-1].pieces else items[:-1]
     spaced = joined(
         piece.replace("\n", " ").replace("\t", " ") if isinstance(piece, str) else piece for piece in text.pieces
