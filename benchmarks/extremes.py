@@ -35,12 +35,17 @@ EXTREMES: dict[str, tuple[str, tuple[str, ...]]] = {
     "2,000 git parts": ("\n".join(f"git add -v file{n}" for n in range(2000)), ALLOWED),
     "2,000 written files": ("\n".join(f"echo {n} > out/file{n}" for n in range(2000)), ALLOWED),
     "2,000 deletions": ("\n".join(f"rm -rf out/dir{n}" for n in range(2000)), ALLOWED),
-    "100 uncertain appends": ("".join(f'echo "{n} $(test -f a && cat b || echo c)" >> report\n' for n in range(100)), ALLOWED),
+    "100 uncertain appends": ('echo "$(test -f a && cat b || echo c)" >> report\n' * 100, ALLOWED),
     "pipeline of 2,000": (" | ".join(["sort"] * 2000), ALLOWED),
     "2,000 variables": ("; ".join(f"v{n}=$HOME; ls $v{n}" for n in range(1000)), ALLOWED),
     "10,000 operands": ("ls " + " ".join(f"file{n}" for n in range(10_000)), ALLOWED),
     "500 branches": ("x=a; " + "".join(f"if test -f {n}; then x=v{n}; fi; " for n in range(500)) + "ls $x", ALLOWED),
-    "300 branching variables": ("".join(f"v{n}=a; test -f {n} && v{n}=b; " for n in range(300)) + "ls " + " ".join(f"$v{n}" for n in range(300)), ALLOWED),
+    "300 branching variables": (
+        "".join(f"v{n}=a; test -f {n} && v{n}=b; " for n in range(300))
+        + "ls "
+        + " ".join(f"$v{n}" for n in range(300)),
+        ALLOWED,
+    ),
     "500 directories": ("".join(f"cd d{n}; " for n in range(500)) + "ls", EITHER),
     "over 1 MiB": ("echo " + "a" * MEBIBYTE, STOPPED),
     "1 MiB of commands": (_filled("a;"), STOPPED),
@@ -66,13 +71,16 @@ EXTREMES: dict[str, tuple[str, tuple[str, ...]]] = {
     "long sequence": ("echo {1..999999999999}", ALLOWED),
     "doubling variable": ("a=xx; " + "a=$a$a; " * 200 + "echo $a", EITHER),
     "doubling array": ("a=(x x); " + 'a=("${a[@]}" "${a[@]}"); ' * 200, EITHER),
-    "doubling functions": ("f0() { ls; }; " + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}; " for n in range(60)) + "f60", STOPPED),
+    "doubling functions": (
+        "f0() { ls; }; " + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}; " for n in range(60)) + "f60",
+        STOPPED,
+    ),
     "recursion": ("f() { f $1a; f $1b; f $1c; f $1d; }; f", EITHER),
-    "eval of itself": ("a='eval \"$a\"'; eval \"$a\"", STOPPED),
+    "eval of itself": ('a=\'eval "$a"\'; eval "$a"', STOPPED),
     "alias of itself": ("alias a='b; b' b='a; a'\na", EITHER),
     "pathological glob": ("cat " + "*a" * 120 + "*c", ALLOWED),
     "pathological name": ("cat " + "a" * 100_000 + "b", ("refuse",)),
     "many pathological globs": ("cat " + " ".join(["*" + "?a" * 100 + "*"] * 2000), EITHER),
     "unknown flags before a subcommand": ("git " + "--what x " * 5000 + "status", EITHER),
     "pathological trimming": ("a=" + "a" * 1900 + "; " + "echo ${a//*a*a*a*b/c}; " * 500, EITHER),
-}  # fmt: skip
+}

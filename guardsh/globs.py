@@ -50,7 +50,7 @@ def _tokens(word: Word, fold: bool) -> list[Token]:
         elif piece.kind == BELOW and _slash_follows(word, index):
             tokens += (_OR_SKIP_TWO, _ANY_TEXT, "/")
             skip = 1
-        elif piece.kind == BELOW and tokens and tokens[-1] == "/" and index == len(word.pieces) - 1:
+        elif piece.kind == BELOW and tokens and tokens[-1] == "/":
             tokens[-1:] = (_OR_SKIP_TWO, "/", _ANY_TEXT)
         else:
             tokens.append(_ANY_TEXT)

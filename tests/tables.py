@@ -1,7 +1,7 @@
 """Tables of commands and verdicts, written as TOML. The commands are data: nothing here runs them.
 
-A `[[group]]` has a `name`, a policy (`rules` as [decision, pattern] pairs, and `policy` as more TOML), an optional `cwd`
-("" for not known) and `env`, and lists of commands under `allow`, `ask`, `refuse`, `stop` or `not_refuse`.
+A `[[group]]` has a `name`, a policy (`rules` as [decision, pattern] pairs, and `policy` as more TOML), an optional
+`cwd` ("" for not known) and `env`, and lists of commands under `allow`, `ask`, `refuse`, `stop` or `not_refuse`.
 """
 
 import functools
