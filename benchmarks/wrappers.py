@@ -15,7 +15,8 @@ def wrapped_commands(command: str, guardsh: str, home: Path) -> dict[str, tuple[
     place = Place(account)
     while place.snapshots["claude"].stat().st_size < CLAUDE_SNAPSHOT_BYTES:
         name = f"helper_{place.snapshots['claude'].stat().st_size}"
-        place.add_to_snapshot("claude", f"function {name} {{\n" + '  [ -d "$1" ] && echo "$1"\n' * 20 + "}")
+        body = r'    [ -d "$1" ] && echo "$1";\n' * 20
+        place.add_to_snapshot("claude", rf"eval $'{name} () \n{{ \n{body}}}' > /dev/null 2>&1")
     names: list[str] = []
     while len(place.codex(command, names=names)) < CODEX_WRAPPER_BYTES:
         names.append(f"CODEX_SETTING_{len(names)}")

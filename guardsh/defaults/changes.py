@@ -30,8 +30,9 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     changes = [("write", word) for word in part.writes] + [("remove-tree", word) for word in part.removes]
     if part.entry.table and not (part.arguments.asks_for_help() and part.entry.name != "rm"):
         changes += [(does, word) for does, word in effects(part.arguments) if does != "read"]
-    for does, word in dict.fromkeys(changes):
-        if word.text == "":
+    distinct = dict.fromkeys(changes)
+    for does, word in distinct:
+        if word.text == "" or (does == "remove" and ("remove-tree", word) in distinct):
             continue
         paths = places.paths(word, part, follow_last=does not in _OF_THE_ENTRY)
         if any(guard.protects(path, places, policy, linked=does == "link-to") for path in paths):
@@ -58,12 +59,7 @@ def _find_in_path(does: str, word: Word, path: Path, part: Part, places: Places,
         yield Finding("cmd.system-files", f"it changes {word.shown()}", subjects)
     if path.names[:1] in (("proc",), ("sys",)) and listed(path, _POWER_SWITCHES, places):
         yield Finding("cmd.halt", f"it writes to {word.shown()}", subjects)
-    if (
-        ".git" in path.names
-        and does != "remove-tree"
-        and not word.suffix.endswith(".lock")
-        and listed(path, _GIT_STORE, places)
-    ):
+    if ".git" in path.names and not word.suffix.endswith(".lock") and listed(path, _GIT_STORE, places):
         yield Finding("cmd.discard-work", f"it changes {word.shown()}, in git's own store", subjects)
 
 

@@ -53,6 +53,7 @@ class Expansion:
 
     def lists(self, words: Sequence[tree.Word]) -> list[tuple[Word, ...]]:
         """Each list of fields that the words may become."""
+        self.walker.budget.spend(3 * len(words))
         plain = [Word((word.plain,)) for word in words if word.plain is not None]
         if len(plain) == len(words) and not self.walker.holes:
             return [tuple(plain)]

@@ -43,7 +43,7 @@ def _on_search_path(walker: Walker, name: str) -> list[Word | str]:
     paths = [value.words[0] for value in walker.state.values("PATH") if value.words]
     found: list[Word | str] = []
     for folder in [folder for path in paths for folder in split_word(path, ":")][:100]:
-        if folder.text and folder.text.startswith("/") and "/." not in folder.text:
+        if folder.text and folder.text.startswith("/") and "/./" not in f"{folder.text}/".replace("/../", "/./"):
             key = f"{folder.text.rstrip('/')}/{name}"
             found += walker.state.files.get(key, (key,))
         else:

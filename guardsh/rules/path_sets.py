@@ -22,7 +22,7 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     A pattern starts with `/`, `~/` or `**/`, may hold `*` in a name, and may end in `/**` for a folder and all in it.
     With `by_name`, a glob counts only where it spells out some of the name.
     """
-    places.budget.spend(20)
+    places.budget.spend(10)
     if path.lead is None and all(isinstance(name, str) for name in path.names):
         # Most paths share no name with any pattern, which is quick to see.
         index = _index(tuple(patterns))

@@ -138,7 +138,7 @@ class Places:
 
     def _real_path(self, text: str) -> Path:
         if text not in self._real:
-            self.budget.spend(10 * text.count("/"))
+            self.budget.spend(4 * text.count("/"))
             self._real[text] = absolute(self.host.real_path(text))
         return self._real[text]
 
