@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from guardsh.reader.parts import Part
 from guardsh.reader.paths import file_name
+from guardsh.reader.simple import Site
 from guardsh.reader.wildcards import read_wildcards
 from guardsh.values import ANY, BELOW, NAME, STAR, Gap, PastBound, Word, joined, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guardsh.reader.parts import Part
-    from guardsh.reader.simple import Site
-
     # What is known of the paths at one point of the expression: each name that they may have.
     Names = list[Word]
 
@@ -163,7 +162,7 @@ def _fd_actions(part: Part) -> list[tuple[str, list[Word], list[Word]]]:
     running = [index for index, text in enumerate(texts) if text in ("-x", "--exec", "-X", "--exec-batch")]
     if not running:
         return []
-    before = type(part)(part.program, part.entry, part.words[: running[0]], part.cwds).arguments
+    before = Part(part.program, part.entry, part.words[: running[0]], part.cwds).arguments
     narrowed = before.has("-e") or any(word.text not in ("", ".", ".*") for word in before.operands[:1])
     name = _SOME if narrowed else _EVERY
     paths = [
@@ -192,5 +191,5 @@ def _run(site: Site, part: Part, action: str, words: list[Word], paths: list[Wor
         commands = [tuple(filled(word, "{}", path.single()) for word in words) for path in paths]
     walker.loops += 1
     for command in commands:
-        children.run_words(type(site)(walker, site.feeders, None), walker.source, start, command)
+        children.run_words(Site(walker, site.feeders, None), walker.source, start, command)
     walker.loops -= 1

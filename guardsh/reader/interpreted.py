@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guardsh.programs.interpreters import FILTERS, INTERPRETERS
 from guardsh.reader import foreign
+from guardsh.reader.simple import Site
 from guardsh.values import ANY, Gap, Word, joined, known
 
 TYPE_CHECKING = False
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from guardsh.reader.parts import Part
-    from guardsh.reader.simple import Site
     from guardsh.reader.state import State
     from guardsh.reader.walker import Source
 
@@ -102,7 +102,7 @@ def _read_actions(site: Site, part: Part, actions: list[foreign.Action]) -> None
         elif action.kind == "shell":
             children.run_shell_code(walker, walker.new_part("", ()), source, state, words[0])
         elif action.kind == "run" and words:
-            children.run_words(type(site)(walker, [], None), source, state, words)
+            children.run_words(Site(walker, [], None), source, state, words)
         else:
             _add_effect(site, part, source, state, action.kind, words)
 
