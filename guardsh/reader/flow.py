@@ -122,7 +122,8 @@ def _background(walker: Walker, node: tree.Background) -> None:
         from guardsh.reader.files import note_late_writes
 
         note_late_writes(walker, before)
-    walker.settle(walker.state.join(before, walker.budget))
+    state = walker.state.join(before, walker.budget)
+    walker.settle(state.with_variable("!", state.values("!")[:1]))
 
 
 def _coprocess(walker: Walker, node: tree.Coprocess) -> None:

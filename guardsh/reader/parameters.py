@@ -5,6 +5,7 @@ from __future__ import annotations
 from guardsh.reader import variables
 from guardsh.reader.fields import EXPANDED, QUOTED, UNPARTED, as_text
 from guardsh.reader.state import Value, union
+from guardsh.syntax import tree
 from guardsh.values import ANY, EMPTY, Gap, Word, any_words, join_words, known, number, unknown
 
 TYPE_CHECKING = False
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from guardsh.reader.expansion import Expansion
     from guardsh.reader.fields import Segment
     from guardsh.reader.walker import Walker
-    from guardsh.syntax import tree
 
 _MISSING = Word(())  # an element that is not set
 _TESTS = ("-", ":-", "=", ":=", "?", ":?", "+", ":+")
@@ -131,6 +131,8 @@ def _add_alternative(
     # Expanded even where it is not used, since every command in the text is a part.
     operand = expansion.segments(node.operands[0], mode) if node.operands else []
     walker.state = walker.state.join(before, walker.budget)
+    if mode == QUOTED and node.operands and _has_doubtful_backslash(node.operands[0]):
+        operand = [(unknown(f"${{{name}…}}", as_text(operand).origins), mode)]
     colon, test = node.operator.startswith(":"), node.operator[-1]
     missing: int | None = not words or (colon and len(words) == 1 and words[0].text == "")
     if colon and words and all(word.text == "" for word in words) and (words[1:] or node.prefix):
@@ -154,11 +156,18 @@ def _add_alternative(
         variables.assign(walker, name, (Value((as_text(operand),)),), subscripted=node.index is not None)
         if len(kept) > 1 or node.index:
             walker.state = walker.state.with_variable(name, union(walker.state.values(name), kept))
-        operand = [(as_text(operand), mode)]
+        converts = any(letter in value.attributes for value in kept for letter in "luci")
+        operand = [(unknown("$" + name) if converts else as_text(operand), mode)]
     if test == "?" or (not missing and test != "+"):
         return False
     if bool(missing) != (test == "+"):
         segments += operand
-    if mode == QUOTED and (words or test != "+"):
+    if mode == QUOTED and not (missing and test == "+"):
         segments.append(("", QUOTED))
     return True
+
+
+def _has_doubtful_backslash(operand: tree.Word) -> bool:
+    """In double quotes within double quotes, bash drops some backslashes that it otherwise keeps."""
+    inner = [one for piece in operand.pieces if isinstance(piece, tree.DoubleQuoted) for one in piece.pieces]
+    return any(isinstance(piece, tree.Text) and "\\" in piece.text for piece in inner)

@@ -133,7 +133,7 @@ class State:
         if name == "IFS":
             return (Value((known(" \t\n"),)),)
         if name in _NUMBERS:
-            return (Value((number("$" + name),)),)
+            return (Value((number("$" + name),)),) + (UNSET,) * (name == "!")  # `$!` is empty before any job
         if name in self.inherited and name not in _NEVER_KNOWN:
             return (Value((known(self.inherited[name]),), "x"),)
         return (unknown_value(name),)  # a start-up file may set it
