@@ -155,8 +155,12 @@ def _rotate(path: str, descriptor: int) -> None:
     import os
 
     # Of all the shells that see this file full, one moves it. The others fail to lock it, or find a new file.
-    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    if os.path.samestat(posix.fstat(descriptor), posix.stat(path)):
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        is_current = os.path.samestat(posix.fstat(descriptor), posix.stat(path))
+    except (BlockingIOError, FileNotFoundError):
+        return
+    if is_current:
         for age in range(OLDER_FILES - 1, 0, -1):
             if os.path.exists(f"{path}.{age}"):
                 posix.replace(f"{path}.{age}", f"{path}.{age + 1}")
