@@ -1,6 +1,6 @@
 """Fuzzes the parser: any text gives a tree whose offsets lie within it, or a ParseError, and soon.
 
-Run from the checkout, with the `fuzz` extra: python fuzz/fuzz_shell_parser.py -max_total_time=120 -timeout=5
+Run from the checkout, with the `fuzz` extra: python -m fuzz.fuzz_shell_parser -max_total_time=120 -timeout=5
 """
 
 import importlib
@@ -14,6 +14,7 @@ with atheris.instrument_imports(include=["guardsh"]):
     from guardsh.syntax import tree
     from guardsh.syntax.errors import ParseError
     from guardsh.syntax.parser import parse, parse_expansions
+    from tests.syntax.trees import nodes
 
     # The parser loads most of its modules late, when they would no longer be instrumented.
     for module in pkgutil.iter_modules(guardsh.syntax.__path__, "guardsh.syntax."):
@@ -30,16 +31,9 @@ FRAGMENTS = [
 
 
 def check_offsets(root: object, length: int) -> None:
-    waiting, seen = [root], set()
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, list | tuple):
-            waiting += node
-        elif type(node).__module__ == tree.__name__ and id(node) not in seen:
-            seen.add(id(node))
-            if isinstance(node, tree.Command | tree.Word):
-                assert 0 <= node.start <= node.end <= length
-            waiting += [getattr(node, slot) for slot in node.__slots__]
+    for node in nodes(root):
+        if isinstance(node, tree.Command | tree.Word):
+            assert 0 <= node.start <= node.end <= length
 
 
 def fuzz(data: bytes) -> None:

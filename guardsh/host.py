@@ -6,7 +6,7 @@ import posix
 import stat
 import sys
 
-from guardsh.system import as_text, real_path
+from guardsh.system import as_text, file_mode, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +32,8 @@ class Host:
 
     def kind(self, path: str) -> str | None:
         """ "file", "folder", "block" or "other", through links; None where nothing is there."""
-        try:
-            mode = posix.stat(path).st_mode
-        except (OSError, ValueError):
+        mode = file_mode(path)
+        if not mode:
             return None
         if stat.S_ISREG(mode):
             return "file"

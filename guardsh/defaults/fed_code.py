@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.defaults.finding import Finding
 from guardsh.defaults.patterns import is_one_of
 from guardsh.reader.parts import upstream_of
-from guardsh.reader.paths import is_url
+from guardsh.reader.paths import is_socket, is_url
 from guardsh.rules.containment import operands_of
 from guardsh.values import unknown
 
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 _SOCKET_PROGRAMS = ("nc", "ncat", "netcat", "socat", "telnet", "openssl")
 # With one of these, the bytes may come from another host than the URL's.
 _REROUTING = ("--resolve", "--connect-to", "--proxy", "--config", "--input-file", "--execute", "--unix-socket")
-
-
-def is_socket(word: Word) -> bool:
-    return word.prefix.startswith(("/dev/tcp/", "/dev/udp/"))
 
 
 def _talks(part: Part) -> bool:

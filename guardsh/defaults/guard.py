@@ -10,6 +10,7 @@ from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places
 from guardsh.system import PACKAGE
 from guardsh.values import Budget, known
+from guardsh.verdict import GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def finding(word: Word, part: Part) -> Finding:
-    return Finding("cmd.guard", f"it may change {word.shown()}", [(word, part)])
+    return Finding(GUARD, f"it may change {word.shown()}", [(word, part)])
 
 
 def protects(path: Path, places: Places, policy: Policy, *, linked: bool = False) -> bool:
@@ -44,7 +45,7 @@ def guards_path(path: str, cwd: str | None, policy: Policy, host: Host) -> bool:
 
 def _guarded(places: Places, policy: Policy) -> list[str]:
     environment = places.host.environment
-    data = policy.default("cmd.guard").data
+    data = policy.default(GUARD).data
     own = [*folders.node_folders(environment)]
     own += [
         find(environment) for find in (folders.user_config, folders.user_state, folders.user_cache, folders.user_data)
@@ -64,9 +65,9 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     """A program whose effects no table gives may change any file that it is handed."""
     name = part.program or ""
     if name == "guardsh" and part.words and part.words[0].text is None and not part.lenient:
-        yield Finding("cmd.guard", "it may approve a request or change the policy")
+        yield Finding(GUARD, "it may approve a request or change the policy")
     entry = part.arguments.program
-    data = policy.default("cmd.guard").data
+    data = policy.default(GUARD).data
     if (
         not name
         or entry.table.get("effects")

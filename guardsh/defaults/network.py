@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.defaults.finding import Finding
+from guardsh.reader.paths import is_socket
 from guardsh.rules.containment import operands_of
 from guardsh.rules.remotes import hosts_of
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from guardsh.values import Word
 
 _PACK = "pack.network"
-_SOCKET_FOLDERS = ("/dev/tcp/", "/dev/udp/")
 # For each client, the flags with which its operands no longer say where it connects.
 _REDIRECTING = {
     "curl": "--proxy --preproxy --socks4 --socks5 --socks5-hostname --connect-to --resolve --config --doh-url",
@@ -30,7 +30,7 @@ _REDIRECTING = {
 
 def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     files = (*part.reads, *part.writes)
-    targets = [word.after(len("/dev/tcp/")) for word in files if word.prefix.startswith(_SOCKET_FOLDERS)]
+    targets = [word.after(len("/dev/tcp/")) for word in files if is_socket(word)]
     client = part.entry.name
     if client in _REDIRECTING and not part.arguments.asks_for_help():
         if part.arguments.has(*_REDIRECTING[client].split()):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from guardsh.reader.paths import is_socket
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -58,7 +60,7 @@ def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], ment
         modules.append("changes")
     if part.code_from or part.takes_commands:
         modules.append("fed_code")
-    if any(word.prefix.startswith(("/dev/tcp/", "/dev/udp/")) for word in part.outputs):
+    if any(map(is_socket, part.outputs)):
         modules.append("uploads")
     if mentions is None or any(cue in mentions for cue in _GUARD_CUES):
         modules.append("guard")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from guardsh.defaults.fed_code import is_socket
 from guardsh.defaults.finding import Finding
 from guardsh.defaults.patterns import is_one_of
 from guardsh.programs.effects import effects
 from guardsh.reader.parts import upstream_of
-from guardsh.reader.paths import is_url
+from guardsh.reader.paths import is_socket, is_url
 from guardsh.rules.classes import secret_level
 from guardsh.rules.containment import operands_of
 from guardsh.rules.levels import YES

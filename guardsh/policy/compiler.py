@@ -15,7 +15,7 @@ from guardsh.programs.catalog import Catalog
 from guardsh.programs.tables_format import TableError, index_tables
 from guardsh.rules.pattern import PatternError, parse_class
 from guardsh.rules.validation import check_pattern, index_key
-from guardsh.verdict import ALLOW, ASK, REFUSE
+from guardsh.verdict import ALLOW, ASK, FLOOR, GUARD, REFUSE
 
 if TYPE_CHECKING:
     from guardsh.policy.model import Compiled
@@ -24,7 +24,7 @@ FILE_KEYS = (*SETTINGS, "packs", "rule", "program")
 RULE_KEYS = ("id", "decision", "pattern", "except", "over", "class", "justification", "match", "not_match")
 DECISIONS = {ALLOW: ALLOW, ASK: ASK, REFUSE: REFUSE, "prompt": ASK, "forbidden": REFUSE}
 # What a rule over these defaults may decide: the floor is never lifted, and the guard's refusal never softened.
-DECISIONS_OVER = {"cmd.unreadable": (ASK, REFUSE), "cmd.guard": (REFUSE,)}
+DECISIONS_OVER = {FLOOR: (ASK, REFUSE), GUARD: (REFUSE,)}
 
 Matcher = Callable[[Rule, str, Policy], bool]
 Fields = dict[str, Any]

@@ -175,3 +175,8 @@ def file_keys(word: Word, cwds: tuple[Path, ...], elsewhere: bool) -> list[str]:
 def is_url(word: Word) -> bool:
     scheme, found, _ = word.prefix.partition("://")
     return bool(found) and scheme.replace("+", "").isalnum()
+
+
+def is_socket(word: Word) -> bool:
+    """Whether bash opens a network connection where it is redirected to this word."""
+    return word.prefix.startswith(("/dev/tcp/", "/dev/udp/"))
