@@ -20,7 +20,7 @@ PROGRAM_KEYS = {
     **dict.fromkeys(("flag_variables", "roles", "form", "method", "code", "needs_no_code"), _WORDS),
     **dict.fromkeys(("scripts", "workspaces"), _WORDS),
     "language": _TEXT,
-    "inner_steps": _WORDS,
+    **dict.fromkeys(("inner_steps", "starts_agent"), _WORDS),
     "switch_values": _TEXT,
     "short_subcommands": _WORDS,
     "open_ended": _BOOLEAN,
@@ -51,7 +51,7 @@ ROLES = (
     *("connects", "sends", "web", "downloads", "socket", "remote-paths", "decodes", "passes-whole", "embedded"),
     *("prints-environment", "ignores-help", "sets-mode", "sets-owner", "pushes", "operations"),
     *("applies-plans", "signals", "names-processes", "matches-processes", "lists-processes", "lists-files", "patches"),
-    *("keeps-lines", "picks-lines", "picks-columns", "node-tool"),
+    *("keeps-lines", "picks-lines", "picks-columns", "node-tool", "runs-steps"),
 )
 # The words that a clause may start with, for each key that holds clauses.
 _VERBS = {
