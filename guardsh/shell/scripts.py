@@ -104,7 +104,8 @@ def _locate(name: str, environment: dict[str, str]) -> str:
             path = os.path.join(os.path.expanduser(folder), name)
             if os.access(path, os.R_OK) and not os.path.isdir(path):
                 return path
-    raise ShellError(f"{name}: No such file or directory", NOT_FOUND)
+    hint = " (for guardsh's own commands, see guardsh --help)" if name.isalpha() else ""
+    raise ShellError(f"{name}: No such file or directory{hint}", NOT_FOUND)
 
 
 def _descriptor_named(path: str) -> int | None:

@@ -10,9 +10,10 @@ from contextlib import suppress
 from guardsh.losses.tally import Losses
 from guardsh.system.files import file_mode, is_within, real_path
 from guardsh.system.writing import locked
+from guardsh.undo.attributes import set_attributes
 from guardsh.undo.saves import Save, SavedFile
 from guardsh.undo.saving import keep
-from guardsh.undo.store import Store, copy
+from guardsh.undo.store import copy
 
 _WRITING = os.O_WRONLY | os.O_NOFOLLOW
 _DRAFT = ".guardsh-undo"  # one name, so that the next undo clears away what a killed one left
@@ -21,8 +22,8 @@ _DRAFT = ".guardsh-undo"  # one name, so that the next undo clears away what a k
 class Restoring:
     """`failed` says why each path did not come back. `replaced` were in the way, and are in the save `replaced_id`."""
 
-    def __init__(self, store: Store, save: Save) -> None:
-        self._store, self._save = store, save
+    def __init__(self, save: Save) -> None:
+        self._store, self._save = save.store, save
         self._first_names: dict[tuple[int, int], str] = {}
         self.restored: list[SavedFile] = []
         self.failed: dict[str, str] = {}
@@ -31,7 +32,7 @@ class Restoring:
 
     def run(self, entries: list[SavedFile], cwd: str | None, is_all: bool) -> None:
         """Unless these are all that was asked for, and all come back, the next undo takes up the same save."""
-        mark = _mark(self._store, self._save)
+        mark = _mark(self._save)
         with locked(self._store.folder):  # two undos would share a draft
             with suppress(OSError):
                 os.close(os.open(mark, os.O_CREAT, 0o600))
@@ -52,7 +53,7 @@ class Restoring:
         for entry in reversed(self.restored):  # a folder may be one that cannot be written
             if entry.is_folder:
                 with suppress(OSError):
-                    _set_mode(entry.path, entry)
+                    self._set_rights(entry.path, entry)
 
     def _save_what_is_in_the_way(self, entries: list[SavedFile], cwd: str | None) -> None:
         way = Losses(self._save.project, self._store.capacity())
@@ -126,17 +127,28 @@ class Restoring:
     def _write(self, path: str, flags: int, entry: SavedFile) -> None:
         with self._save.open(entry) as pack, open(os.open(path, _WRITING | flags, 0o600), "wb") as file:
             copy(pack.fileno(), entry.offset, entry.size, file)
-        if file_mode(path) != entry.mode or flags & os.O_CREAT:
-            _set_mode(path, entry)
+        if flags & os.O_CREAT or file_mode(path) != entry.mode:
+            self._set_rights(path, entry)
+        elif entry.path in self._save.attributes:
+            set_attributes(path, self._save.attributes[entry.path])
+
+    def _set_rights(self, path: str, entry: SavedFile) -> None:
+        """Under another owner or group, it lends nobody this account's rights, and the group no more than everyone."""
+        mode = stat.S_IMODE(entry.mode)
+        if not _set_owner(path, entry):
+            mode &= 0o1707 | (mode & 0o007) << 3
+        # After the owner, whose change drops capabilities, and before a mode that may forbid it.
+        set_attributes(path, self._save.attributes.get(entry.path, {}))
+        os.chmod(path, mode)
 
 
-def was_cut_short(store: Store, save: Save) -> bool:
+def was_cut_short(save: Save) -> bool:
     """Whether an undo of it was killed, or left something out."""
-    return os.path.exists(_mark(store, save))
+    return os.path.exists(_mark(save))
 
 
-def _mark(store: Store, save: Save) -> str:
-    return f"{store.folder}/{save.id}.restoring"
+def _mark(save: Save) -> str:
+    return f"{save.store.folder}/{save.id}.restoring"
 
 
 def _is_diverted(path: str) -> bool:
@@ -158,11 +170,3 @@ def _set_owner(path: str, entry: SavedFile) -> bool:
     except OSError:
         return False
     return True
-
-
-def _set_mode(path: str, entry: SavedFile) -> None:
-    """Under another owner or group, it lends nobody this account's rights, and the group gets no more than everyone."""
-    mode = stat.S_IMODE(entry.mode)
-    if not _set_owner(path, entry):
-        mode &= 0o1707 | (mode & 0o007) << 3
-    os.chmod(path, mode)

@@ -34,7 +34,7 @@ class Save:
     """`packs` are the store's files with its id, oldest first, each with its manifest."""
 
     def __init__(self, store: Store, packs: dict[str, dict[str, Any]]) -> None:
-        self._store = store
+        self.store = store
         name, first = next(iter(packs.items()))
         self.id, self.time, self.size = id_of(name), time_of(name), sum(map(size_of, packs))
         self.command: str = first["command"]
@@ -46,16 +46,18 @@ class Save:
         self.unsure: set[str] = set()  # the command may have spared these
         self.folders: dict[str, int] = {}  # the modes of those above the entries
         self.missed: dict[str, str] = {}  # why each path that was not saved was not
+        self.attributes: dict[str, dict[str, bytes]] = {}  # by path
         entries: dict[str, SavedFile] = {}
         for name, manifest in reversed(packs.items()):
             entries |= {fields[0]: SavedFile._make((*fields, name)) for fields in manifest["entries"]}
             self.unsure.update(manifest["unsure"])
             self.folders |= manifest["folders"]
             self.missed |= manifest["missed"]
+            self.attributes |= manifest.get("attributes", {})
         self.entries = [entries[path] for path in sorted(entries)]  # a folder comes before what it holds
 
     def open(self, entry: SavedFile) -> BinaryIO:
-        return open(f"{self._store.folder}/{entry.pack}", "rb", buffering=0)
+        return open(f"{self.store.folder}/{entry.pack}", "rb", buffering=0)
 
     @property
     def paths(self) -> list[str]:

@@ -16,6 +16,7 @@ import zlib
 from guardsh.system.files import file_mode, folder_of
 from guardsh.system.folders import user_state
 from guardsh.system.hints import Any, Collection, Mapping
+from guardsh.undo.attributes import attributes_of
 
 KEPT_SECONDS = 7 * 24 * 3600
 MOST_BYTES = 2 << 30
@@ -176,19 +177,20 @@ def _is_abandoned(draft: str) -> bool:
 
 def _pack(descriptor: int, files: Mapping[str, posix.stat_result], about: dict[str, Any]) -> int:
     """Gives the size. Each entry has the fields of a `SavedFile`. A file that cannot be read joins about["missed"]."""
-    entries = []
+    entries, attributes = [], {}
     places: dict[tuple[int, int] | None, tuple[int, int]] = {}
-    with open(descriptor, "wb", CHUNK_BYTES // 4, closefd=False) as pack:
+    with open(descriptor, "wb", CHUNK_BYTES, closefd=False) as pack:
         offset = 0
         for path, status in files.items():
-            mode, link, place = status.st_mode, "", (0, 0)
+            mode, place = status.st_mode, (0, 0)
             try:
-                if stat.S_ISLNK(mode):
-                    link = posix.readlink(path)
+                link = posix.readlink(path) if stat.S_ISLNK(mode) else ""
                 source = _open(path) if stat.S_ISREG(mode) else None
             except OSError as error:
                 about["missed"][path] = error.strerror
                 continue
+            if not link and (found := attributes_of(path if source is None else source)):
+                attributes[path] = found
             inode = (status.st_dev, status.st_ino) if status.st_nlink > 1 and source is not None else None
             if source is not None:
                 try:
@@ -204,7 +206,7 @@ def _pack(descriptor: int, files: Mapping[str, posix.stat_result], about: dict[s
             entries.append((path, mode, status.st_uid, status.st_gid, status.st_mtime_ns, link, inode, *place))
         if not entries:
             raise OSError(next(iter(about["missed"].values())))
-        manifest = marshal.dumps({"v": 1, "entries": entries, **about}, 4)
+        manifest = marshal.dumps({"v": 1, "entries": entries, "attributes": attributes, **about}, 4)
         pack.write(manifest + _trailer(manifest))
         return pack.tell()
 

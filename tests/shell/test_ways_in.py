@@ -74,6 +74,7 @@ def test_a_missing_script(account):
     done = account.run("no-such-script")
     assert done.returncode == 127
     assert "No such file" in done.stderr
+    assert "guardsh --help" in account.run("polcy", "show").stderr
 
 
 @pytest.mark.parametrize(("text", "status", "output"), [(COMMAND, 126, ""), ("echo $0 $1", 0, "fifo one\n")])

@@ -34,8 +34,8 @@ class Project(Account):
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def saves(self, **options):
-        return json.loads(self.undo("--list", "--json", **options))
+    def saves(self, *words):
+        return json.loads(self.undo("--list", "--json", *words))
 
     def text(self, name):
         return (self.project / name).read_text()

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import struct
 
 import pytest
 
@@ -31,6 +32,33 @@ def test_everything_comes_back(project, command):
     assert command in project.undo()
     assert project.tree() == before
     assert (project.project / "src/b.py").samefile(project.project / "src/twin") or "clean" in command
+
+
+def access_list(group):
+    """As Linux stores it: the owner may read and write, account 12345 may too, and others get nothing."""
+    entries = [(0x01, 6, -1), (0x02, 6, 12345), (0x04, group, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+def test_extended_attributes_and_access_lists_come_back(project):
+    project.make("mkdir d; touch d/shared d/closed d/plain; echo old > edited")
+    paths = [project.project / name for name in ("d", "d/shared", "d/closed", "d/plain", "edited")]
+    try:
+        for path in (*paths[:3], paths[4]):
+            os.setxattr(path, "user.origin", path.name.encode() + b"\0\xff")
+        os.setxattr(paths[1], "system.posix_acl_access", access_list(group=0))
+        os.setxattr(project.project, "system.posix_acl_default", access_list(group=4))
+    except (OSError, AttributeError):
+        pytest.skip("needs extended attributes")
+    paths[2].chmod(0o444)
+
+    def state():
+        return project.tree(), [{name: os.getxattr(path, name) for name in os.listxattr(path)} for path in paths]
+
+    before = state()
+    project.shell("rm -rf d; sed -i s/old/new/ edited")
+    project.undo()
+    assert state() == before
 
 
 def test_discarded_edits_and_stashes_come_back(project):
@@ -251,6 +279,15 @@ def test_undo_is_no_way_round_a_rule(project):
         assert "hush" not in project.undo(save, "--diff", status=126, cwd=cwd)
     project.undo(save, status=126, cwd=project.home)
     assert (project.text("locked"), project.text("a")) == ("new\n", "a\n")
+
+
+def test_nor_does_it_clear_away_a_folder_with_a_file_that_may_not_be_written(project):
+    project.write_policy(rule_text("refuse", writes=["./a/locked"]))
+    project.make("touch a")
+    project.shell("rm a")
+    project.make("mkdir a; touch a/locked")
+    project.undo(status=126)
+    assert (project.project / "a/locked").exists()
 
 
 def test_nor_is_it_one_under_other_variables(project):

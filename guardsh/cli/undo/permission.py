@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+import stat
 from collections.abc import Iterator
 from functools import cached_property
 
-from guardsh.approval.asking import settle
-from guardsh.approval.messages import REFUSED
-from guardsh.approval.requests import Ending, Request
 from guardsh.audit import log
 from guardsh.cli.shared import counted
 from guardsh.cli.undo.wording import indented, short_path
@@ -24,10 +22,12 @@ from guardsh.model.printable import printable
 from guardsh.model.verdict import GUARD, Reason, Verdict
 from guardsh.model.words import known
 from guardsh.policy.model import Policy
+from guardsh.system.files import file_mode
 from guardsh.system.host import Host
 from guardsh.undo.saves import Save, SavedFile
 
 _JUDGED_TOGETHER = 50  # well within the bound on one command's work
+_READ, _WRITE, _REMOVE = "cat", "tee", "rm"  # the programs that an undo's steps are judged as
 
 
 class _FileJudge(Judge):
@@ -38,8 +38,8 @@ class _FileJudge(Judge):
         return any(rule.over and rule.decision != ALLOW for rule in self.policy.all_rules())
 
     def findings(self, part: Part, if_split: bool = False) -> Iterator[Finding]:
-        is_guarded = part.program == "tee" and guard.protects(absolute(_path_of(part)), self.places, self.policy)
-        if is_guarded or self.policy.packs or self._has_rules_over_defaults:
+        is_guarded = part.program == _WRITE and guard.protects(absolute(_path_of(part)), self.places, self.policy)
+        if is_guarded or part.program == _REMOVE or self.policy.packs or self._has_rules_over_defaults:
             yield from super().findings(part, if_split)
 
 
@@ -55,9 +55,13 @@ def permitted(entries: list[SavedFile], save: Save, caller: Caller, *, reading: 
     for cwd, workdir, variables in places[is_same:]:
         host = Host(caller.with_environment({**caller.environment, **variables}))
         policy, call = load(host.caller, cwd, workdir=workdir), Call(command, cwd, workdir=workdir)
-        reasons += _objections([entry.path for entry in entries], call, policy, host, reading)
+        reasons += _objections(entries, call, policy, host, reading)
     if not reasons:
         return entries, ""
+    from guardsh.approval.asking import settle
+    from guardsh.approval.messages import REFUSED
+    from guardsh.approval.requests import Ending, Request
+
     enforced = [reason for reason in reasons if not policy.only_observes(reason)]
     ending = Ending()
     if asks := [reason for reason in enforced if reason.decision == ASK]:
@@ -76,11 +80,11 @@ def permitted(entries: list[SavedFile], save: Save, caller: Caller, *, reading: 
     return [entry for entry in entries if entry.path not in barred], message
 
 
-def _objections(paths: list[str], call: Call, policy: Policy, host: Host, reading: bool) -> list[Reason]:
+def _objections(entries: list[SavedFile], call: Call, policy: Policy, host: Host, reading: bool) -> list[Reason]:
     """Of the defaults only cmd.guard counts, as an ask: a person may want their own settings back."""
     reasons = []
-    for start in range(0, len(paths), _JUDGED_TOGETHER):
-        parts = [_part(path, policy, reading) for path in paths[start : start + _JUDGED_TOGETHER]]
+    for start in range(0, len(entries), _JUDGED_TOGETHER):
+        parts = [_part(entry, policy, reading) for entry in entries[start : start + _JUDGED_TOGETHER]]
         for reason in _FileJudge(call, policy, host).decide(Reading(parts, True)).reasons:
             if reason.rule == GUARD:
                 reason.decision = ASK
@@ -91,9 +95,12 @@ def _objections(paths: list[str], call: Call, policy: Policy, host: Host, readin
     return reasons
 
 
-def _part(path: str, policy: Policy, reading: bool) -> Part:
-    name = "cat" if reading else "tee"
-    part = Part(name, policy.catalog.program(name), (known(path),), (absolute(path).parent(),))
+def _part(entry: SavedFile, policy: Policy, reading: bool) -> Part:
+    """A folder that stands in a file's place goes with all that it holds."""
+    is_in_the_way = not entry.is_folder and stat.S_ISDIR(file_mode(entry.path, follow=False))
+    name, *flags = [_READ] if reading else [_REMOVE, "-r"] if is_in_the_way else [_WRITE]
+    words = tuple(map(known, [entry.path, *flags]))
+    part = Part(name, policy.catalog.program(name), words, (absolute(entry.path).parent(),))
     part.path, part.needs_allow = known(name), False
     return part
 

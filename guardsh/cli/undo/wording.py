@@ -8,15 +8,15 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from guardsh.audit.lines import time_text
 from guardsh.audit.redaction import Redaction
 from guardsh.cli.shared import counted, current_folder
 from guardsh.model.printable import printable, shortened
-from guardsh.system.files import is_within
+from guardsh.system.files import file_mode, is_within
 from guardsh.undo.restoring import Restoring
-from guardsh.undo.saves import Save, SavedFile
+from guardsh.undo.saves import Save, SavedFile, leaves
 
 _MOST_NAMED = 20
 _MOST_EARLIER = 3
@@ -64,10 +64,12 @@ def heading(save: Save) -> str:
     return f"Save {save.id}, made {_when(save)} in {place}, before:\n  $ {shortened(save.command, 300)}"
 
 
-def listing(save: Save, every_file: bool) -> str:
+def contents(save: Save) -> str:
+    return "\n".join([heading(save), *(f"  {short_path(path)}" for path in save.paths), *not_saved(save.missed)])
+
+
+def summary(save: Save) -> str:
     paths = save.paths
-    if every_file:
-        return "\n".join([heading(save), *(f"  {short_path(path)}" for path in paths), *not_saved(save.missed)])
     return (
         f"{save.id}  {_when(save)}  in {printable(save.cwd or '?')}\n"
         f"  $ {shortened(save.command, 100)}\n"
@@ -92,15 +94,30 @@ def outcome(save: Save, restoring: Restoring) -> Iterator[str]:
     yield from not_saved(save.missed)
 
 
-def still_gone(earlier: Iterator[Save]) -> Iterator[str]:
+def further_back(save: Save, earlier: Iterator[Save], is_wanted: bool) -> Iterator[str]:
     """The last command to destroy anything is often not the one that the person is worried about."""
-    looked_at = ((save, [one for one in save.paths if not os.path.lexists(one)]) for save in earlier if not save.undoes)
-    found = list(islice(((save, gone) for save, gone in looked_at if gone), _MOST_EARLIER))
+    before = next(earlier, None)
+    if before is None:
+        return
+    if is_wanted:
+        yield f"The save before it:\n{summary(before)}\nFor that one: guardsh undo {before.id}"
+    else:
+        earlier = chain([before], earlier)
+    found = list(islice(_still_gone(earlier, {*save.paths, *(before.paths if is_wanted else ())}), _MOST_EARLIER))
     if found:
         yield "Still gone, by earlier commands:"
-    for save, gone in found:
-        yield f"  {some_paths(gone)}, {_when(save)}, by: {shortened(save.command, 100)}"
-        yield f"    To bring back: guardsh undo {save.id}"
+    for one, gone in found:
+        yield f"  {some_paths(gone)}, {_when(one)}, by: {shortened(one.command, 100)}"
+        yield f"    To bring back: guardsh undo {one.id}"
+    yield "Missing something else? `guardsh undo --list` shows all that was saved."
+
+
+def _still_gone(saves: Iterator[Save], named: set[str]) -> Iterator[tuple[Save, list[str]]]:
+    """Each file with its newest copy, and none that is `named` already."""
+    for save in (save for save in saves if not save.undoes):
+        if gone := [path for path in save.paths if path not in named and not os.path.lexists(path)]:
+            named.update(gone)
+            yield save, gone
 
 
 def difference(save: Save, entry: SavedFile) -> Iterator[str]:
@@ -123,6 +140,18 @@ def difference(save: Save, entry: SavedFile) -> Iterator[str]:
     texts = [[os.fsdecode(line) for line in text.splitlines(keepends=True)] for text in (present, saved)]
     for line in list(difflib.unified_diff(texts[0], texts[1]))[2:]:
         yield "\t".join(map(printable, line.removesuffix("\n").split("\t")))
+        if not line.endswith("\n"):
+            yield "\\ No newline at end of file"
+
+
+def folder_differences(entries: list[SavedFile]) -> Iterator[str]:
+    """A folder that is gone is named only if no file in it speaks for it."""
+    empty = set(leaves([entry.path for entry in entries]))
+    for entry in (entry for entry in entries if entry.is_folder):
+        if now := file_mode(entry.path, follow=False):
+            yield f"{short_path(entry.path)}: mode {stat.filemode(now)} becomes {stat.filemode(entry.mode)}"
+        elif entry.path in empty:
+            yield f"{short_path(entry.path)}: an empty folder comes back"
 
 
 def not_saved(missed: dict[str, str], title: str = "Not in the save:") -> Iterator[str]:
