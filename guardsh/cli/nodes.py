@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import click
 
-from guardsh.cli.servers import server_option, with_server
+from guardsh.cli.servers import connected, server_option
 from guardsh.cli.shared import echo_json, examples, json_option
 from guardsh.model.printable import shortened
 
@@ -23,9 +23,13 @@ def command(url: str | None, as_json: bool) -> None:
     """
     from guardsh.fleet.nodes import list_nodes
 
-    nodes = with_server(url, list_nodes)
+    with connected(url) as connection:
+        nodes = connection.wait(list_nodes(connection.server))
     if as_json:
         echo_json(nodes)
+        return
+    if not nodes:
+        click.echo("No node has reported yet. `guardsh sync` on a node does that.")
         return
     rows = [[name.replace("_", " ").upper() for name in COLUMNS]]
     for node in nodes:

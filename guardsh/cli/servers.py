@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from guardsh.audit.reading import Entry
 from guardsh.model.printable import shortened
 from guardsh.system.process import this_caller
 
 if TYPE_CHECKING:
-    from guardsh.fleet.server import Server
-
-Result = TypeVar("Result")
+    from guardsh.audit.reading import Entry
+    from guardsh.fleet.connection import Connection
 
 # The names that NATS's own tools read, each with the key of [fleet] that it stands for.
 VARIABLES = {
@@ -40,41 +37,10 @@ def key_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., A
     return click.option("--key", type=click.Path(exists=True, dir_okay=False), required=required, help=about)
 
 
-class Connection:
-    """Lets code that waits for a person, or prints as it goes, take the server's answers one at a time."""
+def connected(url: str | None) -> AbstractContextManager[Connection]:
+    from guardsh.fleet.connection import connect
 
-    def __init__(self, runner: asyncio.Runner, server: Server) -> None:
-        self._runner, self.server = runner, server
-
-    def wait(self, answer: Awaitable[Result]) -> Result:
-        async def waiting() -> Result:
-            return await answer
-
-        return self._runner.run(waiting())
-
-    def each(self, answers: AsyncIterator[Result]) -> Iterator[Result]:
-        try:
-            while True:
-                yield self.wait(anext(answers))
-        except StopAsyncIteration:
-            return
-
-
-@contextmanager
-def connected(url: str | None) -> Iterator[Connection]:
-    from guardsh.fleet.server import Server
-
-    with asyncio.Runner() as runner:
-        server = Server(_settings(url))
-        try:
-            yield Connection(runner, server)
-        finally:
-            runner.run(server.close())
-
-
-def with_server(url: str | None, work: Callable[[Server], Awaitable[Result]]) -> Result:
-    with connected(url) as connection:
-        return connection.wait(work(connection.server))
+    return connect(_settings(url))
 
 
 def fleet_log(url: str, follow: bool = False) -> Iterator[Entry | None]:

@@ -6,12 +6,12 @@ import asyncio
 import json
 import time
 from collections.abc import Awaitable, Callable
-from glob import escape, glob
+from glob import escape
 
 from guardsh.audit.log import log_path
 from guardsh.fleet.policies import Subscription
 from guardsh.fleet.server import NODES, Server, Settings, fields_of, node_of
-from guardsh.fleet.shipping import Shipper
+from guardsh.fleet.shipping import Shipper, logs_named
 from guardsh.judge.installing import Place
 from guardsh.judge.loading import Loader
 from guardsh.model.errors import FleetError
@@ -20,6 +20,7 @@ from guardsh.policy.model import PolicyError
 
 ROUND_SECONDS = 1.0
 REPORT_SECONDS = 30
+NO_LOG = "no log"  # a problem that is no failure: on a new node no command has run yet
 STATUS = {"serial": int, "policy": str, "mode": str, "version": str, "gaps": int, "problem": str}
 
 
@@ -42,7 +43,7 @@ class Node:
             await self._update(server, True)
             count = await self._ship(server, True)
             await self._report(server, True)
-        return count, not any(self._problems.values())
+        return count, not any(problem for name, problem in self._problems.items() if name != NO_LOG)
 
     async def follow(self) -> None:
         """A long log on its way does not hold up a policy, nor the other way round."""
@@ -70,18 +71,17 @@ class Node:
         self._note("published", self._subscription.problem)
 
     async def _ship(self, server: Server, afresh: bool) -> int:
-        count = 0
-        for pattern in self._settings.get("logs") or [escape(log_path(self._caller.environment))]:
-            # By the folder, since between a rotation and the next command only older files are there.
-            folders, _, name = pattern.rpartition("/")
-            for path in (f"{folder}/{name}" for folder in sorted(glob(folders, include_hidden=True))):
-                if path not in self._shippers:
-                    self._shippers[path] = Shipper(self._settings["node"], path, self._warn)
-                try:
-                    count += await self._shippers[path].ship(server, afresh)
-                    self._note(path, "")
-                except OSError as error:
-                    self._note(path, f"{path} cannot be read: {error.strerror}")
+        named, count = self._settings.get("logs", ()), 0
+        paths = logs_named(named or [escape(log_path(self._caller.environment))])
+        self._note(NO_LOG, f"no log is at {', '.join(named)}" if named and not paths else "")
+        for path in paths:
+            if path not in self._shippers:
+                self._shippers[path] = Shipper(self._settings["node"], path, self._warn)
+            try:
+                count += await self._shippers[path].ship(server, afresh)
+                self._note(path, "")
+            except OSError as error:
+                self._note(path, f"{path} cannot be read: {error.strerror}")
         return count
 
     async def _report(self, server: Server, always: bool) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import os
 import random
 import ssl
 import time
@@ -18,6 +19,7 @@ try:
     import nats
     from nats.aio.client import Client
     from nats.js import JetStreamContext, api, errors
+    from nats.protocol.parser import AUTHORIZATION_VIOLATION, PERMISSIONS_ERR
 except ImportError:
     raise FleetError("this installation cannot reach a fleet; run install.sh --fleet") from None
 
@@ -33,8 +35,10 @@ STREAMS: dict[str, dict[str, Any]] = {
     NODES: {"subjects": ["guardsh.node.*"], "max_msgs_per_subject": 1},
 }
 REQUEST_SECONDS = 2
+PATIENCE_SECONDS = 15
 POLL_SECONDS = 0.1
 _MOST_AT_ONCE = 32
+_LOGIN_FILES = ("credentials", "nkey", "ca", "cert", "key")
 _WRONG_LAST_SEQUENCE, _NO_STREAM, _NO_CLUSTER = 10071, 10059, 10074
 _UNPUBLISHED = "JetStream does not answer: is it on, has a policy been published, and may these credentials do this?"
 
@@ -46,7 +50,7 @@ class Overtaken(Exception):
 class Server:
     """Connects when it is first needed. Each request is tried for `patience` seconds, as through an election."""
 
-    def __init__(self, settings: Settings, patience: float = 15) -> None:
+    def __init__(self, settings: Settings, patience: float = PATIENCE_SECONDS) -> None:
         self._settings, self.patience = settings, patience
         self._client = Client()
         self._connecting = asyncio.Lock()
@@ -129,6 +133,8 @@ class Server:
             except (nats.errors.Error, OSError) as error:
                 if getattr(error, "err_code", 0) == _WRONG_LAST_SEQUENCE:
                     raise Overtaken from None
+                if PERMISSIONS_ERR in str(self._client.last_error):  # the server says so, and drops the request
+                    raise FleetError(f"these credentials are for another role: {self._client.last_error}") from None
                 if time.monotonic() >= deadline:
                     is_silent = isinstance(error, nats.errors.NoRespondersError | errors.NoStreamResponseError)
                     raise FleetError(_UNPUBLISHED if is_silent else f"the server failed: {error}") from None
@@ -155,12 +161,17 @@ async def _connect(settings: Settings) -> Client:
     async def ignore(error: Exception) -> None:
         """It also fails a request."""
 
+    for path in (settings[key] for key in _LOGIN_FILES if key in settings):
+        if not os.access(path, os.R_OK):
+            raise FleetError(f"{path} cannot be read")
     cause = ""
     for url in random.sample(settings["server"], len(settings["server"])):
         try:
             return await nats.connect(url, allow_reconnect=False, error_cb=ignore, **_options(settings))
         except Exception as error:  # a server that dies in the handshake may cause any
-            cause = str(error) or type(error).__name__
+            cause = str(error).removeprefix("nats: ") or type(error).__name__
+    if AUTHORIZATION_VIOLATION in cause.lower():
+        cause += ". A person logs in with NATS_USER and NATS_PASSWORD, and a node with its [fleet] table"
     raise FleetError(f"cannot connect to the server: {cause}")
 
 

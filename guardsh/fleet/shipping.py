@@ -10,8 +10,9 @@ import asyncio
 import hashlib
 import json
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import ExitStack
+from glob import glob
 from typing import Any, BinaryIO
 
 from guardsh.audit.reading import RECORD_START, Entry, entries_of, files_of
@@ -73,6 +74,18 @@ class Shipper:
                 records = [line for line in lines if RECORD_START in line and len(line) <= LONGEST_LINE]
                 yield heading | {"gaps": self.gaps + bool(gap)}, records
                 is_outrun = False
+
+
+def logs_named(patterns: Iterable[str]) -> list[str]:
+    """Each log once, however many links lead to it. After a rotation it may have only its older files."""
+    names: set[str] = set()
+    for pattern in patterns:
+        names.update(glob(pattern, include_hidden=True))
+        names.update(older.removesuffix(".1") for older in glob(f"{pattern}.1", include_hidden=True))
+    older_files = {older for name in names for older in files_of(name)[:-1]}
+    # Of several names the first stays, since the server knows a log by its name.
+    logs = {os.path.realpath(name): name for name in sorted(names, reverse=True)}
+    return sorted(name for real, name in logs.items() if real not in older_files)
 
 
 async def read_fleet(server: Server, warn: Callable[[str], None], follow: bool) -> AsyncIterator[list[Entry] | None]:

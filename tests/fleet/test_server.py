@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from guardsh.audit import log
+from guardsh.system.folders import user_state
 from guardsh.system.process import this_caller
 from tests.conftest import Account
 from tests.fleet.servers import NATS_SERVER, SHIPPED, Servers
@@ -405,6 +406,24 @@ def test_the_logs_of_other_accounts_are_shipped_but_no_other_file(fleet):
     assert fleet.one.run("sync").stdout == "Shipped 2 records.\n"
 
 
+def test_a_glob_may_name_the_logs_themselves_and_each_is_shipped_once(fleet, monkeypatch):
+    monkeypatch.setattr(log, "ROTATE_AT_BYTES", 500)
+    state = fleet.one.folder(user_state)
+    fleet.servers.join("one", fleet.one.home / "etc", f"logs = ['{state}/audit*', '{fleet.one.home}/link']")
+    done = fleet.one.run("sync")
+    assert (done.returncode, "no log is at" in done.stderr) == (0, True)
+    assert "no log is at" in fleet.nodes()["one"]["problem"]
+    append(fleet.one, range(15))
+    (fleet.one.home / "link").symlink_to(state / "audit.jsonl")
+    assert fleet.one.run("sync").stderr == ""
+    append(fleet.one, range(15, 17))
+    (state / "audit.jsonl.2").rename(state / "audit.jsonl.3")
+    (state / "audit.jsonl.1").rename(state / "audit.jsonl.2")
+    (state / "audit.jsonl").rename(state / "audit.jsonl.1")
+    assert fleet.one.run("sync").stderr == ""
+    assert shipped(fleet) == list(range(17))
+
+
 def test_an_allowed_command_loads_nothing_of_the_fleet(fleet):
     with open(fleet.one.launcher) as file:
         interpreter = file.readline()[2:].split()[0]
@@ -464,3 +483,16 @@ def test_a_node_is_added_later(fleet, launcher):
 def test_a_wrong_password_is_named_and_not_shown(fleet):
     done = fleet.desk.run("nodes", "--server", fleet.url.replace("//", "//reviewer:hunter2@"))
     assert (done.returncode, "Authorization" in done.stderr, "hunter2" in done.stderr) == (1, True, False)
+    assert "NATS_USER" in done.stderr
+
+
+def test_a_wrong_role_and_a_missing_file_are_named(fleet):
+    assert "another role" in fleet.run("approver", "nodes").stderr
+    done = fleet.desk.run("nodes", "--server", fleet.url, env=fleet.login("reviewer") | {"NATS_CA": "/missing.pem"})
+    assert (done.returncode, "/missing.pem cannot be read" in done.stderr) == (1, True)
+
+
+def test_doctor_says_whether_the_server_answers(fleet):
+    assert "ok    fleet: the server answers the node one" in fleet.one.run("doctor").stdout
+    write(fleet.servers.root / "nats/nodes/one", "wrong")
+    assert "warn  fleet: asks stop and the log waits here: cannot connect" in fleet.one.run("doctor").stdout

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
 import stat
 import subprocess
 import sys
@@ -13,15 +12,14 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from guardsh.approval import approver
 from guardsh.audit.log import why_not_writable
+from guardsh.cli.doctor.approvers import check_approvers
 from guardsh.cli.doctor.checks import FAILED, PASSED, WARNING, Check
 from guardsh.cli.doctor.saves import check_saves
 from guardsh.cli.shared import current_folder
 from guardsh.judge.loading import compile_ahead, compiled_states, load
 from guardsh.model.errors import ShellError
-from guardsh.policy.fleet_settings import FLEET_FILES
-from guardsh.policy.model import NODE, OBSERVE, PROJECT, Policy, PolicyError, PolicyFile
+from guardsh.policy.model import NODE, OBSERVE, PROJECT, PolicyError, PolicyFile
 from guardsh.policy.passed_over import passed_over
 from guardsh.system.files import PACKAGE
 from guardsh.system.folders import user_cache
@@ -46,7 +44,10 @@ def check_installation(environment: Mapping[str, str]) -> Iterator[Check]:
     if not sources:
         yield Check(PASSED, "policy", "no policy file, so the defaults alone apply")
     yield from map(_policy_file, sources)
-    yield from _mode_and_approver(policy)
+    if policy.mode == OBSERVE:
+        fix = f'to enforce it, write mode = "enforce" at {policy.origins["mode"]}'
+        yield Check(WARNING, "policy", "it is only observed: nothing stops but cmd.guard", fix)
+    yield from check_approvers(policy)
     for flaw in policy.flaws:
         yield Check(FAILED, "policy", str(flaw), "mend that rule")
     for path, reason in passed_over(this_caller(environment), cwd):
@@ -57,18 +58,6 @@ def check_installation(environment: Mapping[str, str]) -> Iterator[Check]:
     yield from _fast_path(
         environment, cwd, [source.path for source in sources if source.layer == PROJECT], policy.watch
     )
-
-
-def _mode_and_approver(policy: Policy) -> Iterator[Check]:
-    if policy.mode == OBSERVE:
-        fix = f'to enforce it, write mode = "enforce" at {policy.origins["mode"]}'
-        yield Check(WARNING, "policy", "it is only observed: nothing stops but cmd.guard", fix)
-    if policy.approver and not shutil.which(policy.approver[0], path=approver.ENVIRONMENT["PATH"]):
-        fix = f"mend it, or the name at {policy.origins['approver']}"
-        yield Check(FAILED, "approver", f"{policy.approver[0]} cannot be run, so every ask stops", fix)
-    for path in (policy.fleet[key] for key in FLEET_FILES if key in policy.fleet):
-        if not os.access(path, os.R_OK):
-            yield Check(FAILED, "fleet", f"{path} cannot be read", "let the accounts of agents read it")
 
 
 def _real_bash(environment: Mapping[str, str]) -> Check:

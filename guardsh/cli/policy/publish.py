@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from guardsh.cli.servers import key_option, server_option, with_server
+from guardsh.cli.servers import connected, key_option, server_option
 from guardsh.cli.shared import echo_json, examples, json_option
 from guardsh.policy.model import GIVEN
 from guardsh.policy.sources import read_source
@@ -23,7 +23,8 @@ def command(file: str, key: str, url: str | None, as_json: bool) -> None:
     from guardsh.fleet.policies import publish
 
     source = read_source(file, GIVEN, file)
-    serial = with_server(url, lambda server: publish(server, source, key))
+    with connected(url) as connection:
+        serial = connection.wait(publish(connection.server, source, key))
     if as_json:
         echo_json({"serial": serial})
     else:
