@@ -9,7 +9,7 @@ usage: ./install.sh [--prefix DIR] [--python PATH] [--fleet] [--uninstall]
   --prefix DIR    install DIR/bin/guardsh and DIR/lib/guardsh (default: ~/.local)
   --python PATH   the Python to use, 3.11 or newer (default: the first found)
   --fleet         add what reaches a fleet's NATS server; an upgrade keeps it
-  --uninstall     remove both; policies and the audit log stay
+  --uninstall     remove guardsh; policies, saves and the audit log stay
 END
 }
 
@@ -146,7 +146,7 @@ demonstrate() {
         'justification = "A rule made for this demonstration."' >"$1/guardsh/policy.toml"
     echo "Installed $launcher"
     [[ :$PATH: == *:"$prefix/bin":* ]] || echo "Add $prefix/bin to PATH to call it by name."
-    echo "Next: guardsh setup claude   (guardsh setup --help lists the others), then guardsh doctor"
+    echo 'Next: guardsh run -- AGENT, or to guard one for good: guardsh setup HARNESS, then guardsh doctor'
     printf '\n%s\n' "\$ guardsh -c 'echo this command is allowed'"
     (cd "$1" && "${shell[@]}" -c 'echo this command is allowed' 2>&1) || status=$?
     ((status == 0 || status == 126)) || fail 'the installed guardsh does not start'
@@ -174,7 +174,7 @@ uninstall_guardsh() {
     fi
     rm -rf -- "$private"/env.*
     rmdir -- "$private" "$prefix/lib" "$prefix/bin" 2>/dev/null || true
-    echo "Removed guardsh from $prefix. Policies and the audit log stay."
+    echo "Removed guardsh from $prefix. Policies, saves and the audit log stay."
     echo "A harness that was wired by hand, or by another account, needs its settings put back."
 }
 

@@ -32,6 +32,7 @@ from guardsh.system.process import this_caller
 _MAX_PARTS_SHOWN = 20
 _MAX_VALUES_SHOWN = 12
 _CONTEXT = 60  # characters of the command on each side of the deciding part
+_ONLY_OBSERVED = "This stop is only observed: the command would run, and the log would say so."
 _NEEDS_SECRET = "An Allow for this would have to write out a secret. Give it one with * in that place."
 
 Row = tuple[str, str]
@@ -83,6 +84,7 @@ def command(
             *_part_blocks(verdict, judge, hide),
             [printable(hide(note)) for note in notes],
             save_lines,
+            [_ONLY_OBSERVED] * (verdict.decision != ALLOW and policy.enforced(verdict).decision == ALLOW),
             [_NEEDS_SECRET] if needs_secret else _way_on(verdict, allows, policy),
         ]
         click.echo("\n\n".join("\n".join(lines) for lines in blocks if lines))

@@ -29,9 +29,10 @@ class HarnessName(click.Choice[str]):
 
 @click.command(
     "setup",
-    epilog=examples("guardsh setup claude --dry-run", "guardsh setup codex", "guardsh setup codex --undo"),
+    epilog=f"HARNESS is one of: {', '.join(HarnessName().choices)}.\n\n"
+    + examples("guardsh setup claude --dry-run", "guardsh setup codex", "guardsh setup codex --undo"),
 )
-@click.argument("harness", type=HarnessName())
+@click.argument("harness", type=HarnessName(), metavar="HARNESS")
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 @click.option("--undo", is_flag=True, help="Take back what set-up did.")
 def command(harness: str, dry_run: bool, undo: bool) -> None:
@@ -80,9 +81,19 @@ def _make(changes: list[Change], dry_run: bool) -> None:
     for change in changes:
         _show(change)
         if not dry_run:
-            change.apply()
+            _apply(change)
     if dry_run and changes:
         click.echo("This was a dry run: nothing was changed.")
+
+
+def _apply(change: Change) -> None:
+    try:
+        change.apply()
+    except OSError as error:
+        by_hand = "" if change.own_mode else ", or make the change above by hand"
+        raise click.ClickException(
+            f"{printable(str(change.path))} cannot be written: {error.strerror}. Mend that{by_hand}, and try again."
+        ) from None
 
 
 def _show(change: Change) -> None:

@@ -43,7 +43,7 @@ class HookFacts(_Facts):
     shell_tools: Sequence[str]
     command_optional: Sequence[str] = ()  # those of them that may come without a command
     directory_argument = ""  # theirs that says where the command runs
-    file_tools: Mapping[str, str] = {}  # each with the argument that names the file, or holds a patch
+    file_tools: Mapping[str, str] = {}  # each with its argument: a file if that ends in "path", else a file or a patch
     in_groups = True  # false where its settings list bare commands, with no matcher
     may_be_skipped = False  # as in a folder that is not trusted
     file = ""  # where hooks are set, if not among the other settings
@@ -79,6 +79,7 @@ class Harness(_Facts):
     model_types = True  # false only where its model is known to have no way to type in a terminal
     session_variables: Sequence[str] = ()  # with none, its process stands for the session
     shell_variables: Sequence[str] = ()  # beside SHELL, those that may name its shell
+    prefix_variable = ""  # names a program that gets the command as its only argument, without -c
     project_variable = pid_variable = temporary_variable = ""
     session_file: Mapping[str, str] = {}  # the `path` of JSON with its `cwd`, for `when` a variable hides its process
     directory_options: Sequence[str] = ()  # those that name its project

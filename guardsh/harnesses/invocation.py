@@ -9,6 +9,7 @@ from guardsh.model.call import Call
 from guardsh.model.caller import Caller
 from guardsh.model.errors import ShellError
 from guardsh.model.words import known
+from guardsh.policy.store import shipped
 from guardsh.programs.shell_line import ShellLine
 from guardsh.system.files import file_mode
 from guardsh.system.hints import Mapping
@@ -68,8 +69,10 @@ def _inherited_options(environment: Mapping[str, str]) -> set[str]:
 
 
 def _is_prefixed_command(words: list[str], environment: Mapping[str, str]) -> bool:
-    """Claude Code gives its CLAUDE_CODE_SHELL_PREFIX program the command as the only argument, without -c."""
-    if len(words) != 1 or not environment.get("CLAUDE_CODE_SHELL_PREFIX") or words[0].startswith(("-", "+")):
+    """Whether a harness has given the command as the only argument, without -c."""
+    if len(words) != 1 or words[0].startswith(("-", "+")):
+        return False
+    if not any(environment.get(facts.get("prefix_variable", "")) for facts in shipped()["harnesses"].values()):
         return False
     # A hook's command may be just the path of a program. Any other file is a script for this shell.
     word = words[0]

@@ -170,3 +170,10 @@ FLEET = '[fleet]\nserver = "nats://127.0.0.1:1"\nsigners = "/opt/signers"\n'
 )
 def test_which_layer_may_set_what(layers, texts, name, expected):  # noqa: F811
     assert getattr(layers.write(**texts).load(), name) == expected
+
+
+def test_explain_says_that_a_stop_is_only_observed(account):
+    for mode in ("enforce", "observe"):
+        account.write_policy(f'mode = "{mode}"\n' + rule("refuse", "touch refused"))
+        done = account.run("explain", "touch refused")
+        assert (done.returncode, "only observed" in done.stdout) == (4, mode == "observe")

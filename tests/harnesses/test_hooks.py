@@ -243,6 +243,11 @@ def test_file_tools_stay_off_guardshs_files(account, policy, harness, tool, argu
         assert call(account, harness, tool, given)[0] == decision, path
 
 
+def test_a_path_that_is_spelt_like_a_patch_is_still_that_path(account, policy):
+    path = f"/x\n*** Add File: a/..{policy}"
+    assert call(account, "claude", "Write", {"file_path": path})[0] == "deny"
+
+
 def test_a_deletion_after_a_kept_cd_is_judged_as_in_one_call(account):
     account.environment["CLAUDE_PROJECT_DIR"] = "/home/dev/proj"
     in_one = shell_call(account, "claude", "cd /home/dev/Documents && rm -r taxes")

@@ -243,3 +243,17 @@ def test_what_the_first_release_set_up_is_undone(account, harness, name, before)
     setup(account, harness, "--undo")
     assert list(files(account)) == [account.home / name]
     assert (account.home / name).read_text().split() == before.split()
+
+
+def test_doctor_does_not_take_what_an_undone_set_up_leaves_for_a_harness(account):
+    setup(account, "cline")
+    setup(account, "cline", "--undo")
+    assert "Cline" not in account.run("doctor").stdout
+
+
+def test_settings_that_cannot_be_written_are_named(account):
+    (account.home / ".pi/agent").mkdir(parents=True)
+    (account.home / ".pi/agent/settings.json").symlink_to("/proc/self/settings.json")
+    done = account.run("setup", "pi")
+    assert (done.returncode, '"shellPath"' in done.stdout) == (1, True)
+    assert "settings.json cannot be written" in done.stderr and "by hand" in done.stderr

@@ -17,13 +17,14 @@ COLOURS = {PASSED: "green", WARNING: "yellow", FAILED: "red"}
 
 
 @click.command("doctor", epilog=examples("guardsh doctor", "guardsh doctor claude codex --json"))
-@click.argument("harnesses", nargs=-1, type=HarnessName())
+@click.argument("harnesses", nargs=-1, type=HarnessName(), metavar="[HARNESS]...")
 @json_option
 def command(harnesses: tuple[str, ...], as_json: bool) -> None:
     """Check that the guard is on, and say how to mend what is not.
 
     For each harness found, or each one named: its wiring, and that a harmless command is refused through it. Also the
-    policy files and who can write them, the real bash, and the fast path. The status is 1 if a check fails.
+    policy files and who can write them, bash, the watch, the log, the saves, the fleet and the speed.
+    The status is 1 if a check fails.
     """
     checks = [*check_installation(os.environ), *check_harnesses(harnesses, os.environ)]
     failures = sum(check.status == FAILED for check in checks)

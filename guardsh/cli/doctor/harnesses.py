@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,14 +31,21 @@ SECONDS = 60
 def check_harnesses(names: Sequence[str], environment: Mapping[str, str]) -> Iterator[Check]:
     known = [harness.name for harness in all_harnesses()]
     wirings = [wiring_of(name, environment) for name in names or known]
-    found = [one for one in wirings if names or one.program() or one.settings_folder().exists() or one.folder.exists()]
+    found = [one for one in wirings if names or _is_here(one)]
     if not found:
-        yield Check(WARNING, "harnesses", f"none of {', '.join(known)} was found", "guardsh setup HARNESS")
+        fix = "guardsh setup HARNESS, or start any agent with guardsh run -- AGENT"
+        yield Check(WARNING, "harnesses", f"none of {', '.join(known)} was found", fix)
     latest = {entry.harness: entry.command for entry in read_log(environment)} if found else {}
     for wiring in found:
         faults = list(_wiring_faults(wiring, is_wanted=bool(names)))
         yield from faults or [Check(PASSED, wiring.name, f"{wiring.title} is wired"), *_canaries(wiring)]
         yield from _changed_envelope(wiring, latest.get(wiring.name, ""))
+
+
+def _is_here(wiring: Wiring) -> bool:
+    """An empty folder may be all that is left of a set-up which was undone."""
+    has_settings = any(files for _, _, files in os.walk(wiring.settings_folder()))
+    return bool(wiring.program()) or has_settings or wiring.folder.exists()
 
 
 def _changed_envelope(wiring: Wiring, last_command: str) -> Iterator[Check]:

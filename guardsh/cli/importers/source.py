@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from guardsh.audit.redaction import MARK, without_secrets
 from guardsh.cli.importers.globs import ANY, NO_TEXT, ONE, REST
+from guardsh.harnesses.wiring import jsonc
 from guardsh.model.decision import ALLOW, ASK, REFUSE, Decision
 from guardsh.policy.model import PolicyError
 
@@ -19,9 +20,6 @@ OUTSIDE = "outside"  # reads and writes of paths, where these are outside the wo
 ACTIONS = {"allow": ALLOW, "ask": ASK, "deny": REFUSE}
 NOT_ABOUT_COMMANDS = "it decides no shell command"
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
 _Value = TypeVar("_Value")
 
@@ -85,9 +83,8 @@ class Source:
 
     def json(self, text: str) -> dict[str, Any]:
         """An object, which may hold comments and a comma after a last item."""
-        text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
         try:
-            return self.checked(json.loads(_LAST_COMMA.sub(lambda found: found[1] or "", text)), dict, "the file")
+            return self.checked(jsonc.loads(text), dict, "the file")
         except json.JSONDecodeError as error:
             raise self.error(f"is not JSON: {error.msg}", error.lineno) from None
         except (ValueError, RecursionError) as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import click
 
 from guardsh.cli.policy.target import EditedFile, target_options
@@ -11,6 +13,8 @@ from guardsh.policy.compiler import CONDITIONS, DECISIONS
 from guardsh.policy.document import Document, TomlTable
 from guardsh.policy.editing import without_rules
 from guardsh.policy.sources import PolicyText
+
+_ELSEWHERE = "`guardsh policy show` lists the rules with their layers; for another layer, give --layer."
 
 
 @click.command(
@@ -54,7 +58,7 @@ def _holder(targets: list[EditedFile], decision: str | None, name: str) -> Edite
     found = [(target, entry) for target in targets for entry in _named(target.read(), decision, name)]
     if not found:
         places = ", ".join(target.path for target in targets) or "this layer, which has no file"
-        raise click.ClickException(printable(f"No such rule in {places}. `guardsh policy show` lists the rules."))
+        raise click.ClickException(printable(f"No such rule in {places}. {_ELSEWHERE}"))
     target, first = found[0]
     if any(other is not target or entry.values != first.values for other, entry in found):
         listed = "".join(f"\n  {_described(entry)}" for _, entry in found)
@@ -82,13 +86,14 @@ def _value(entry: TomlTable, key: str) -> str:
     return str(entry.values.get(key, "")).strip()
 
 
-def _globs(entry: TomlTable) -> list[str]:
-    values = [entry.values[key] for key in CONDITIONS if key in entry]
+def _globs(entry: TomlTable, keys: Iterable[str] = CONDITIONS) -> list[str]:
+    values = [entry.values[key] for key in keys if key in entry]
     values = [one for value in values for one in (value.values() if isinstance(value, dict) else [value])]
     return [str(glob) for value in values for glob in (value if isinstance(value, list) else [value])]
 
 
 def _described(entry: TomlTable) -> str:
     over = f"over {_value(entry, 'over')} {_value(entry, 'class')}".strip()
-    subject = _value(entry, "pattern") or ", ".join(_globs(entry)) or over
+    conditions = "; ".join(f"{key} {', '.join(_globs(entry, [key]))}" for key in CONDITIONS if key in entry)
+    subject = _value(entry, "pattern") or conditions or over
     return printable(f"{entry.document.path}:{entry.line()}: {_value(entry, 'decision').lower()} {subject}")

@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from guardsh.harnesses.claude import CLAUDE
-from guardsh.harnesses.envelopes import Envelope, SnapshotEntry, SnapshotFile, fingerprint, literal_word, quoted
+from guardsh.harnesses.envelopes import (
+    Envelope,
+    SnapshotEntry,
+    SnapshotFile,
+    fingerprint,
+    is_plain_path,
+    literal_word,
+    quoted,
+)
 from guardsh.harnesses.envelopes.snapshot import read_snapshot
 from guardsh.model.parts import Part
 from guardsh.system.host import Host
@@ -72,12 +80,9 @@ def _without_known_shadows(text: str, host: Host) -> str:
 def _without_own_paths(shadow: str, host: Host) -> str:
     paths = {piece.partition(" ]]")[0] for piece in shadow.split("if [[ -x ")[1:]}
     for path in paths:
-        if _is_claude(path, host) and path.translate(_PATH_PUNCTUATION).isalnum():
+        if _is_claude(path, host) and is_plain_path(path):
             shadow = shadow.replace(f" {path} ", " CLAUDE ")
     return shadow
-
-
-_PATH_PUNCTUATION = dict.fromkeys(map(ord, "/._-@+"))
 
 
 def _is_claude(path: str, host: Host) -> bool:

@@ -23,7 +23,7 @@ LIMIT_CORE_DUMPS = "{ { \\builtin echo 0x33 >| /proc/self/coredump_filter; } 2>/
 PROBE_BUILTINS = frozenset(
     ("echo", "printf", "compgen", "declare", "typeset", "export", "alias", "set", "shopt", "command", "trap", "[")
 )
-
+_PLAIN_PUNCTUATION = dict.fromkeys(map(ord, "/._-@+"))
 
 SnapshotEntry = tuple[str, str, str, str]  # of a snapshot: its kind, the name that it defines, the value, and its text
 
@@ -75,14 +75,15 @@ def literal_words(text: str) -> list[str] | None:
     return words if len(words) == len(command.words) and text[command.start : command.end] == text else None
 
 
+def is_plain_path(text: str) -> bool:
+    return text.translate(_PLAIN_PUNCTUATION).isalnum()
+
+
 def literal_word(text: str) -> str | None:
-    if text and text.isascii() and text.translate(_PLAIN_PUNCTUATION).isalnum():
+    if text.isascii() and is_plain_path(text):
         return text
     words = literal_words(f": {text}")
     return words[1] if words and len(words) == 2 else None
-
-
-_PLAIN_PUNCTUATION = dict.fromkeys(map(ord, "/._-@+"))
 
 
 def literal(word: RawWord) -> str | None:

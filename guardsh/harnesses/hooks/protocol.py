@@ -57,8 +57,10 @@ class ToolCall:
     def edited_paths(self) -> list[str]:
         if self.tool not in self.facts.file_tools:
             return []
-        given = self.fields.get("tool_input")
-        text = given if isinstance(given, str) else self.argument(self.facts.file_tools[self.tool])
+        given, name = self.fields.get("tool_input"), self.facts.file_tools[self.tool]
+        text = given if isinstance(given, str) else self.argument(name)
+        if name.endswith("path") and not isinstance(given, str):
+            return [text]  # also where it is spelt like a patch
         lines = [line.strip().partition(":") for line in text.split("\n")]
         return [path.strip() for heading, _, path in lines if heading in PATCH_HEADINGS] or [text]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 Key = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
 _TOKEN = re.compile(rf"{_COMMENT}|({_STRING}|[{{}}\[\],:]|[^\s{{}}\[\],:/]+)", re.DOTALL)
 
