@@ -13,7 +13,7 @@ from guardsh.system.writing import locked
 from guardsh.undo.attributes import set_attributes
 from guardsh.undo.saves import Save, SavedFile
 from guardsh.undo.saving import keep
-from guardsh.undo.store import copy
+from guardsh.undo.store import UNFINISHED, copy
 
 _WRITING = os.O_WRONLY | os.O_NOFOLLOW
 _DRAFT = ".guardsh-undo"  # one name, so that the next undo clears away what a killed one left
@@ -148,7 +148,7 @@ def was_cut_short(save: Save) -> bool:
 
 
 def _mark(save: Save) -> str:
-    return f"{save.store.folder}/{save.id}.restoring"
+    return f"{save.store.folder}/{save.id}{UNFINISHED}"
 
 
 def _is_diverted(path: str) -> bool:

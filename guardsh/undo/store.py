@@ -21,6 +21,7 @@ from guardsh.undo.attributes import attributes_of
 KEPT_SECONDS = 7 * 24 * 3600
 MOST_BYTES = 2 << 30
 CHUNK_BYTES = 1 << 20
+UNFINISHED = ".restoring"  # after an id, it names the mark of an undo that has not brought everything back
 
 _TRAILER_BYTES = 12
 _BLOCK_BYTES = 4096
@@ -113,17 +114,23 @@ class Store:
         """Drops what is too old, the oldest until the rest fit, and what killed shells left. `keep` are ids."""
         self._list()  # other shells have saved meanwhile
         saves, oldest = self.names(), time.time() - KEPT_SECONDS
-        excess, dropped = self.size() - self.capacity(), set()
+        excess, dropped, sizes = self.size() - self.capacity(), set(), dict.fromkeys(map(id_of, saves), 0)
+        for name in saves:
+            sizes[id_of(name)] += size_of(name) + _BLOCK_BYTES
         for name in reversed(saves):
             if excess <= 0 and time_of(name) > oldest:
                 break
             if id_of(name) not in keep and id_of(name) not in dropped:
                 dropped.add(id_of(name))
-                excess -= size_of(name) + _BLOCK_BYTES
-        for name in [name for name in saves if id_of(name) in dropped] if dropped else ():
-            self.remove(name)
-        for name in [name for name in self._names if not name.endswith(".save")]:
-            if _is_abandoned(f"{self.folder}/{name}") if name.endswith(".draft") else name[:8] in dropped:
+                excess -= sizes[id_of(name)]
+        for name in self._names:
+            if name.endswith(".draft"):
+                is_litter = _is_abandoned(f"{self.folder}/{name}")
+            elif name.endswith(UNFINISHED):
+                is_litter = name[:8] in dropped or name[:8] not in sizes
+            else:
+                is_litter = id_of(name) in dropped
+            if is_litter:
                 self.remove(name)
 
     def forget(self, ids: Collection[str]) -> None:

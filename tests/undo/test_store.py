@@ -164,3 +164,23 @@ def test_the_oldest_go_first_and_none_lasts_beyond_a_week(project, monkeypatch):
         monkeypatch.setattr(time, "time", lambda later=later: later)
         Store(project.environment).tidy()
         assert len(list(project.store.iterdir())) == left
+
+
+def test_a_save_made_in_steps_makes_room_with_all_of_them(project, monkeypatch):
+    project.make("head -c 100000 /dev/urandom > a")
+    files = {str(project.project / "a"): (project.project / "a").stat()}
+    for number, id in enumerate("aabc"):
+        Store(project.environment).add(f"{number}" * 16, files, {}, id * 8)
+    # The steps of the oldest lie on both sides of another save.
+    Store(project.environment).add("9" * 16, files, {}, "a" * 8)
+    monkeypatch.setattr(store_module, "MOST_BYTES", 250_000)
+    Store(project.environment).tidy()
+    assert [store_module.id_of(name) for name in Store(project.environment).names()] == ["c" * 8, "b" * 8]
+
+
+def test_the_mark_of_an_unfinished_undo_goes_with_its_save(project):
+    project.make("touch a")
+    project.shell("rm a; truncate -s 2G a")
+    project.undo(status=1)
+    project.undo("--forget")
+    assert project.saves() == [] and list(project.store.iterdir()) == []
