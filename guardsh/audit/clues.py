@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.audit import signs
+from guardsh.model.caches import keep
 from guardsh.system.hints import Iterable, Iterator, Mapping
 
 FAINT, SURE = 1, 2  # how surely a name is a secret's
@@ -16,6 +17,8 @@ TOKEN_CHARACTERS = NAME_CHARACTERS + "+/"
 _SHAPES = str.maketrans(ALPHANUMERIC, "a" * 26 + "A" * 26 + "0" * 10)
 _CLUES = (*signs.STEMS, *signs.WORDS, *signs.FAINT_WORDS)
 _PHRASES = ("private key", "identified ", "kind: secret", *signs.LEAD_INS)
+_MOST_KEPT = 4096
+_grades: dict[str, int] = {}  # each command asks about the whole environment
 _SIEVES: dict[str, bytes] = {}  # for each set of characters above, what turns all others into spaces
 
 
@@ -33,7 +36,7 @@ def runs(text: str, characters: str) -> list[str]:
 
 
 def holds_any(text: str, pieces: Iterable[str]) -> bool:
-    return any(map(text.__contains__, pieces))
+    return bool([piece for piece in pieces if piece in text])  # quicker than `any` where there is none
 
 
 def offsets(text: str, piece: str) -> Iterator[int]:
@@ -45,8 +48,13 @@ def offsets(text: str, piece: str) -> Iterator[int]:
 
 def name_grade(name: str) -> int:
     """SURE, FAINT, or 0 for a name that is no secret's."""
+    grade = 0 if len(name) > 200 else _grades.get(name)
+    return keep(_grades, name, _grade(name), _MOST_KEPT) if grade is None else grade
+
+
+def _grade(name: str) -> int:
     lower = name.lower()
-    if not holds_any(lower, _CLUES) or "tokeniz" in lower or "nopasswd" in lower or len(name) > 200:
+    if not holds_any(lower, _CLUES) or "tokeniz" in lower or "nopasswd" in lower:
         return 0
     spaced = "".join([" " * (char.isupper() and name[at - 1].islower()) + char for at, char in enumerate(name)])
     words = runs(spaced.lower(), LOWER)
@@ -72,7 +80,7 @@ def _word_grade(name: str, word: str, previous: str, is_last: bool) -> int:
 
 def secret_names(names: set[str], lower: str) -> dict[str, int]:
     """With their grades. `lower` is the text that they are from."""
-    likely = {name for clue in filter(lower.__contains__, _CLUES) for name in names if clue in name.lower()}
+    likely = {name for clue in _CLUES if clue in lower for name in names if clue in name.lower()}
     return {name: grade for name in likely if (grade := name_grade(name))}
 
 

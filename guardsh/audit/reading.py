@@ -9,6 +9,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, UTC, datetime
+from functools import cached_property
 from typing import Any, BinaryIO
 
 from guardsh.audit.log import APPROVED, DECLINED, GRANTED, OBSERVED, OLDER_FILES, YES, log_path
@@ -20,8 +21,27 @@ _CHUNK_BYTES = 1 << 18
 RECORD_START = b'{"v": '
 
 
+def _typed(key: str, kind: type) -> Any:
+    """A field that is worked out when first asked for. One of another type counts as empty."""
+    return cached_property(lambda entry: entry._texts(key) if kind is list else entry._field(key, kind))
+
+
 class Entry:
     """One line. Only "command" is required, so a file of commands reads too; unknown fields are kept as they are."""
+
+    pid: int = _typed("pid", int)
+    harness: str = _typed("harness", str)
+    unseen: str = _typed("unseen", str)
+    saved: str = _typed("saved", str)
+    not_saved: str = _typed("not_saved", str)
+    host: str = _typed("host", str)
+    node: str = _typed("node", str)
+    session: str = _typed("session", str)
+    by: str = _typed("by", str)
+    rules: list[str] = _typed("rules", list)
+    parts: list[str] = _typed("parts", list)
+    chain: list[str] = _typed("chain", list)
+    decision, time = "", datetime.fromtimestamp(0, UTC)
 
     def __init__(self, line: bytes) -> None:
         fields = json.loads(line)
@@ -30,16 +50,7 @@ class Entry:
         self.fields: dict[str, Any] = fields
         self.command: str = fields["command"]
         self.cwd: str | None = self._field("cwd", str) or None
-        self.pid: int = self._field("pid", int)
-        self.harness: str = self._field("harness", str)
         self.outcome: str = self._field("outcome", str)
-        self.unseen: str = self._field("unseen", str)
-        self.saved, self.not_saved = self._field("saved", str), self._field("not_saved", str)
-        self.rules, self.parts, self.chain = map(self._texts, ("rules", "parts", "chain"))
-        self.host, self.node, self.session, self.by = (
-            self._field(key, str) for key in ("host", "node", "session", "by")
-        )
-        self.decision, self.time = "", datetime.fromtimestamp(0, UTC)
         if "v" in fields:  # in any other file, these keys may mean something else
             self.decision = self._field("decision", str)
             self.time = datetime.fromisoformat(self._field("time", str)).astimezone(UTC)

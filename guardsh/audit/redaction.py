@@ -6,6 +6,7 @@ from guardsh.audit import clues, signs
 from guardsh.audit.secrets.search import SecretSearch, is_ordinary
 from guardsh.audit.secrets.text import Span
 from guardsh.model.caches import keep
+from guardsh.model.decision import ALLOW
 from guardsh.model.parts import Part
 from guardsh.model.verdict import Verdict
 from guardsh.system.hints import Any, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ MARK = "REDACTED"  # a plain word, so that the command still parses as it did
 _STRETCH = 6  # this much of a secret is known for it, however the rest was cut or changed
 _LONGEST_SECRET = 16 * 1024
 _BREAKS = str.maketrans(dict.fromkeys("\t\n;&|()<>`'\"\\", " "))
+_MOST_COMPARED = 10_000_000
 _MOST_KEPT, _LONGEST_KEPT = 8192, 256
 _unsuspected: dict[str, bool] = {}  # most words come again and again
 
@@ -172,8 +174,19 @@ class Redacted(Verdict):
             setattr(self, name, getattr(verdict, name))
 
     def as_json(self) -> dict[str, object]:
-        fields: dict[str, object] = Redaction.of(self).hide_within(super().as_json())
-        return fields
+        fields = super().as_json()
+        return fields if self._is_in_the_open() else Redaction.of(self).hide_within(fields)
+
+    def _is_in_the_open(self) -> bool:
+        """Whether it shows nothing but its rules and pieces of the command, which the log would keep as they are."""
+        call = self.call
+        if self.decision != ALLOW or call.supplied:
+            return False
+        written = "\n".join([call.command, *(f"{one.rule}\n{one.justification}" for one in self.reasons)])
+        shown = [word.shown() for part in self.decisions for word in (part.path, *part.words, *part.writes)]
+        if len(shown) * len(written) > _MOST_COMPARED or [text for text in shown if text not in written]:
+            return False
+        return not clues.may_hold_secret(written, self.environment)
 
 
 def without_secrets(text: str, environment: Mapping[str, str]) -> str:

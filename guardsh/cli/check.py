@@ -6,6 +6,10 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache, partial
+from io import BufferedReader
+from select import select
+from typing import cast
 
 import click
 
@@ -17,10 +21,14 @@ from guardsh.harnesses.recognition import judge_in_harness
 from guardsh.model.call import MAX_COMMAND_BYTES, Call
 from guardsh.model.decision import ASK, REFUSE
 from guardsh.policy.model import Policy, PolicyError
+from guardsh.system.cores import map_on_cores
 from guardsh.system.host import Host
 from guardsh.system.process import this_caller
+from guardsh.system.quick_json import dumps
 
 MAX_LINE_BYTES = 8 * MAX_COMMAND_BYTES  # JSON may spell one byte of the command in six
+_MOST_READ = 2 << 20
+_FULL_PIPE = 4096  # the least that one holds
 
 
 @click.command(
@@ -64,25 +72,38 @@ def command(
 def _check_batch(policy_at: Callable[[str | None], Policy], base: Call) -> None:
     """`base` holds the working directory and the variables for a line that gives none."""
     host = Host(this_caller())
-    for line in _lines():
-        try:
-            call = _call_in(line, base)
-        except (ValueError, RecursionError) as error:
-            verdict = _failure(ASK, "bad-input", f"The line is not a call: {error}")
-        else:
-            verdict = _verdict_of(call, policy_at, host)
-        sys.stdout.write(json.dumps(verdict) + "\n")
+    for lines in _arrivals():
+        # A policy that is looked up from now on has every change that was made before these lines were sent.
+        answer = partial(_answer, base=base, policy_at=cache(policy_at), host=host)
+        sys.stdout.writelines(map_on_cores(answer, lines))
         sys.stdout.flush()
 
 
-def _lines() -> Iterator[bytes]:
-    """Blank lines are left out. Of a line past the limit only the start is kept."""
-    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
-        rest = line
-        while rest and not rest.endswith(b"\n"):
-            rest = sys.stdin.buffer.readline(MAX_LINE_BYTES)
-        if line.strip() or len(line) > MAX_LINE_BYTES:
-            yield line
+def _arrivals() -> Iterator[list[bytes]]:
+    """The lines that are there to be read, each time. Of a line past the limit only the start is kept."""
+    unfinished = b""
+    while arrived := _read_waiting():
+        first, *others = arrived.split(b"\n")
+        *lines, unfinished = (unfinished + first)[: MAX_LINE_BYTES + 1], *others
+        yield [line for line in lines if line.strip() or len(line) > MAX_LINE_BYTES]
+    yield [unfinished] * bool(unfinished.strip() or len(unfinished) > MAX_LINE_BYTES)
+
+
+def _read_waiting() -> bytes:
+    """A pipe holds little, so a sender that has filled it gets a moment to go on."""
+    read = partial(cast(BufferedReader, sys.stdin.buffer).read1, _MOST_READ)
+    pieces = [read()]
+    while len(pieces[-1]) >= _FULL_PIPE and sum(map(len, pieces)) < _MOST_READ and select([0], [], [], 0.002)[0]:
+        pieces.append(read())
+    return b"".join(pieces)
+
+
+def _answer(line: bytes, base: Call, policy_at: Callable[[str | None], Policy], host: Host) -> str:
+    try:
+        call = _call_in(line, base)
+    except (ValueError, RecursionError) as error:
+        return dumps(_failure(ASK, "bad-input", f"The line is not a call: {error}")) + "\n"
+    return dumps(_verdict_of(call, policy_at, host)) + "\n"
 
 
 def _call_in(line: bytes, base: Call) -> Call:

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
@@ -24,12 +24,16 @@ from guardsh.model.decision import Decision
 from guardsh.model.printable import printable, shortened
 from guardsh.model.verdict import Verdict
 from guardsh.policy.model import Policy
+from guardsh.system.cores import map_on_cores
 from guardsh.system.host import Host
 from guardsh.system.process import this_caller
+from guardsh.system.quick_json import dumps
 
 LONG_RUN = 500  # commands; a shorter one is over before a progress bar could be read
 _MOST_KEPT = 50_000
-_OF_THE_MOMENT = ("time", "pid", "session", "saved")  # fields that bear on no verdict
+_MOST_FOLDERS = 1024
+_ROUND_BYTES = 1 << 20
+_OF_THE_MOMENT = dict.fromkeys(("time", "pid", "session", "saved"))  # fields that bear on no verdict
 
 
 class VerdictChange(NamedTuple):
@@ -69,16 +73,16 @@ def command(
     They come from the audit log, or a fleet's, and are compared with the verdict recorded. FILE, or - for
     stdin, gives JSON lines {"command", "cwd"?, "env"?} instead, which are compared with the policy in force.
     """
-    replay, changes, judged, skipped = _Replay(policy_paths), Counter[VerdictChange](), 0, 0
+    replay, judged, skipped = _Replay(policy_paths), 0, 0
     for entry in _with_progress(_entries_in(file) if file else logged(url)):
         if entry.is_answer or (since and entry.decision and entry.time < since):
             continue
         if entry.fields.get("truncated"):
             skipped += 1
-            continue
-        judged += 1
-        if change := replay.change_in(entry):
-            changes[change] += 1
+        else:
+            judged += 1
+            replay.add(entry)
+    changes = replay.changes()
     if as_json:
         listed = [{**change._asdict(), "count": count} for change, count in changes.items()]
         echo_json({"judged": judged, "changed": changes.total(), "skipped": skipped, "changes": listed})
@@ -99,21 +103,38 @@ def _entries_in(file: BinaryIO) -> Iterator[Entry]:
 
 
 class _Replay:
-    """A log repeats itself, so what became of each of the latest calls is kept."""
+    """A log repeats itself, so what became of each of the latest calls is kept. New ones are judged in rounds."""
 
     def __init__(self, policy_paths: tuple[str, ...]) -> None:
-        self._proposed = policies_for(policy_paths)
+        self._proposed = lru_cache(_MOST_FOLDERS)(policies_for(policy_paths))
         self._host, self._here = Host(this_caller()), current_folder()
+        self._changes = Counter[VerdictChange]()
         self._kept: dict[bytes, VerdictChange | None] = {}
+        self._new: dict[bytes, Entry] = {}
+        self._new_counts, self._new_size = Counter[bytes](), 0
 
     @cached_property
     def _in_force(self) -> Callable[[str | None], Policy]:
-        return policies_for(())
+        return lru_cache(_MOST_FOLDERS)(policies_for(()))
 
-    def change_in(self, entry: Entry) -> VerdictChange | None:
-        facts = [item for item in entry.fields.items() if item[0] not in _OF_THE_MOMENT]
-        key = blake2b(repr(facts).encode(), digest_size=16).digest()
-        return self._kept[key] if key in self._kept else keep(self._kept, key, self._judge(entry), _MOST_KEPT)
+    def add(self, entry: Entry) -> None:
+        facts = dumps(entry.fields | _OF_THE_MOMENT)
+        key = blake2b(facts.encode(), digest_size=16).digest()
+        if key not in self._kept:
+            self._new_size += len(facts) * (self._new.setdefault(key, entry) is entry)
+            self._new_counts[key] += 1
+            if self._new_size > _ROUND_BYTES:
+                self.changes()
+        elif change := self._kept[key]:
+            self._changes[change] += 1
+
+    def changes(self) -> Counter[VerdictChange]:
+        for key, change in zip(self._new, map_on_cores(self._judge, [*self._new.values()]), strict=True):
+            if change:
+                self._changes[change] += self._new_counts[key]
+            keep(self._kept, key, change, _MOST_KEPT)
+        self._new, self._new_counts, self._new_size = {}, Counter(), 0
+        return self._changes
 
     def _judge(self, entry: Entry) -> VerdictChange | None:
         recorded = [one for one in (entry.decision, *(decision for _, decision in entry.observed)) if one]

@@ -53,9 +53,9 @@ def report(call: Call, policy: Policy, host: Host, as_json: bool, styled: Callab
     verdict = judge_in_harness(call, policy, host).verdict
     fields, saves = would_save(verdict, call, policy, host)
     if as_json:
-        import json
+        from guardsh.system.quick_json import dumps
 
-        return json.dumps(Redacted(verdict).as_json() | fields), STATUSES[verdict.decision]
+        return dumps(Redacted(verdict).as_json() | fields), STATUSES[verdict.decision]
     lines = [*_verdict_lines(verdict, styled), *saves]
     return "\n  ".join([styled(verdict.decision), *lines]), STATUSES[verdict.decision]
 

@@ -1,8 +1,8 @@
-"""Reading JSON with json's own scanner. Importing `json` loads `re` and `enum`, which slow every start."""
+"""JSON by json's own scanner and encoder. Importing `json` loads `re` and `enum`, which slow every start."""
 
 from __future__ import annotations
 
-from _json import make_scanner
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 from guardsh.system.hints import Any
 
@@ -21,3 +21,14 @@ def loads(text: str) -> Any:
     if end != len(text):
         raise ValueError("it is not valid JSON")
     return value
+
+
+def _unknown(value: object) -> None:
+    raise TypeError(f"JSON has no {type(value).__name__}")
+
+
+_encode = make_encoder(None, _unknown, encode_basestring_ascii, None, ": ", ", ", False, False, True)
+
+
+def dumps(value: object) -> str:
+    return "".join(_encode(value, 0))
