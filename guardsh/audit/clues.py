@@ -15,7 +15,9 @@ ALPHANUMERIC = LOWER + LOWER.upper() + DIGITS
 NAME_CHARACTERS = ALPHANUMERIC + "_.-"
 TOKEN_CHARACTERS = NAME_CHARACTERS + "+/"
 _SHAPES = str.maketrans(ALPHANUMERIC, "a" * 26 + "A" * 26 + "0" * 10)
-_CLUES = (*signs.STEMS, *signs.WORDS, *signs.FAINT_WORDS)
+_ROOTS = ("pass", "key", "auth", "sess", "sig", "cred")  # half of the words hold one, and need no search of their own
+_WORDS = (*signs.STEMS, *signs.WORDS, *signs.FAINT_WORDS)
+_CLUES = (*_ROOTS, *set(_WORDS).difference([word for root in _ROOTS for word in _WORDS if root in word]))
 _PHRASES = ("private key", "identified ", "kind: secret", *signs.LEAD_INS)
 _MOST_KEPT = 4096
 _grades: dict[str, int] = {}  # each command asks about the whole environment
@@ -80,7 +82,8 @@ def _word_grade(name: str, word: str, previous: str, is_last: bool) -> int:
 
 def secret_names(names: set[str], lower: str) -> dict[str, int]:
     """With their grades. `lower` is the text that they are from."""
-    likely = {name for clue in _CLUES if clue in lower for name in names if clue in name.lower()}
+    clues = [clue for clue in _CLUES if clue in lower]
+    likely = [name for name in names for plain in [name.lower()] for clue in clues if clue in plain] if clues else ()
     return {name: grade for name in likely if (grade := name_grade(name))}
 
 

@@ -45,7 +45,7 @@ def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], ment
         modules.append("fed_code")
     if any(map(is_socket, part.outputs)):
         modules.append("uploads")
-    if mentions is None or any(cue in mentions for cue in policy.guard_cues):
+    if mentions is None or [cue for cue in policy.guard_cues if cue in mentions]:
         modules += ["guard", "changes"] if "effects" in entry.table else ["guard"]
     if policy.packs:
         modules.append("packs")
@@ -53,7 +53,8 @@ def find_all(part: Part, places: Places, policy: Policy, finds: list[Find], ment
         from guardsh.defaults.patterns import find_by_patterns
 
         yield from find_by_patterns(part, places, policy, finds)
-    yield from _find_with(modules, part, places, policy)
+    if modules:
+        yield from _find_with(modules, part, places, policy)
     for other in map(part.read_as, _other_readings(part, places)):
         if not other.arguments.asks_for_help():
             modules = _modules_for(other.arguments.program, other) + ["changes"] * _changes_files(other)
@@ -66,7 +67,7 @@ def _other_readings(part: Part, places: Places) -> list[Arguments]:
     others = part.readings[1:]
     if others and part.entry.has_form("heeds-negation") and any(flag.off for flag in part.arguments.flags):
         others = [one for one in others if any(flag.off for flag in one.flags)]
-    if not any(word.many for word in part.words):
+    if not [word for word in part.words if word.many]:
         return others
     from guardsh.rules.made_flags import readings_with_made_flags
 
@@ -80,7 +81,7 @@ def may_destroy(parts: list[Part], policy: Policy, host: Host) -> bool:
 
 def _changes_files(part: Part) -> bool:
     entry = part.arguments.program if part.entry.table else part.entry
-    return bool(part.writes or part.removes or ("effects" in entry.table and part.arguments.changes_files()))
+    return bool(part.writes or part.removes or (entry.changing_effects and part.arguments.changes_files()))
 
 
 def _may_lose(part: Part, parts: list[Part], host: Host, by_removal: bool = False) -> bool:
@@ -93,13 +94,16 @@ def _may_lose(part: Part, parts: list[Part], host: Host, by_removal: bool = Fals
 
 
 def _modules_for(entry: Program, part: Part) -> list[str]:
-    modules = [_BY_ROLE[role] for role in entry.listed("roles") if role in _BY_ROLE]
+    roles = entry.listed("roles")
+    modules = [_BY_ROLE[role] for role in roles if role in _BY_ROLE]
     if "discards" in entry.table:
         from guardsh.programs.effects import clauses
 
         modules += ["git_discard"] * bool(clauses(part.arguments, "discards"))
-    modules += ["uploads"] * ("remote-paths" in entry.listed("roles") and any(":" in one.prefix for one in part.words))
+    modules += ["uploads"] * ("remote-paths" in roles and any(":" in one.prefix for one in part.words))
     modules += ["requests"] * ("method" in entry.table)
+    if "statements" not in entry.keys:
+        return modules
     needed = [clause.get("with") for one in entry.lineage for clause in one.table.get("statements", ())]
     return modules + ["data"] * any(text is None or any(word.text == text for word in part.words) for text in needed)
 

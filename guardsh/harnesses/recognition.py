@@ -117,10 +117,11 @@ def _envelope_of(call: Call, host: Host) -> Envelope | None:
 
         if envelope := recognise_hook(text, host):
             return envelope
-    envelopes = {name: facts["envelope"] for name, facts in shipped()["harnesses"].items() if "envelope" in facts}
+    harnesses = shipped()["harnesses"]
+    envelopes = {name: facts["envelope"] for name, facts in harnesses.items() if "envelope" in facts}
     # Those known by their start come first, since a clue may also stand in the model's command.
-    names = [name for name, facts in envelopes.items() if head.startswith(tuple(facts.get("starts", ())))]
-    names += [name for name, facts in envelopes.items() if any(clue in head for clue in facts.get("clues", ()))]
+    names = [name for name, facts in envelopes.items() for start in facts.get("starts", ()) if head.startswith(start)]
+    names += [name for name, facts in envelopes.items() for clue in facts.get("clues", ()) if clue in head]
     for name in names:
         # Under a harness that passes its model's text unchanged, another's envelope can only be an imitation.
         callers = marked_harnesses(host.environment)
@@ -132,8 +133,7 @@ def _envelope_of(call: Call, host: Host) -> Envelope | None:
                 return envelope
             break
     for name, facts in envelopes.items():
-        is_calling = shipped()["harnesses"][name]["marker"] in host.environment
-        if is_calling and any(trace in text for trace in facts.get("traces", ())):
+        if harnesses[name]["marker"] in host.environment and any(trace in text for trace in facts.get("traces", ())):
             from guardsh.harnesses.envelopes.changed import as_changed
 
             return as_changed(name, text, host)

@@ -6,7 +6,7 @@ from guardsh.defaults.registry import find_all
 from guardsh.model.call import STEPS_PER_EXACT_WORD, Call
 from guardsh.model.decision import ALLOW, ASK, DECISIONS, REFUSE
 from guardsh.model.parts import Part, Reading
-from guardsh.model.paths import Path
+from guardsh.model.paths import Path, absolute
 from guardsh.model.verdict import FLOOR, INVALID_POLICY, Reason, Verdict
 from guardsh.model.words import Budget, PastBound
 from guardsh.policy.model import EVERY_PART, Policy, PolicyError, Rule
@@ -65,7 +65,7 @@ class Judge:
         self._add_other_projects(reading, decided)
         reasons: dict[object, Reason] = {}
         decisions = dict.fromkeys(reading.parts, ALLOW)
-        for part in reading.parts:
+        for part in filter(decided.get, reading.parts):
             # In a script on disk, only what holds however the words turn out is definite.
             outcomes = [_stops(decided.get(other, [])) for other in (part.lenient and part.outcomes) or ()]
             if not all(outcomes):
@@ -75,11 +75,13 @@ class Judge:
                 reason.on_trial |= any(all(one.on_trial for one in found) for found in outcomes)
                 key = reason.rule, reason.decision, reason.on_trial, reason.detail, part.span, part.path, part.words
                 reasons.setdefault(key, reason)
-        found, variables = list(reasons.values()), [(name, text) for name, text, _ in reading.variable_texts()]
-        return Verdict(reading.parsed, found, decisions, self.call, self.host.environment, variables)
+        variables = [(name, text) for name, text, _ in reading.variable_texts()] if reading.variables else []
+        return Verdict(reading.parsed, list(reasons.values()), decisions, self.call, self.host.environment, variables)
 
     def _under_all_layers(self, reading: Reading) -> dict[Part, list[Reason]]:
         decided = self._reasons_by_part(self.places.note(reading).parts)
+        if not any(decided.values()):
+            return decided
         if any(map(_stops, decided.values())) and self.policy.without_trials() is not self.policy:
             # A rule on trial must neither hide a stop nor keep an Allow from lifting one.
             enforced = Judge(self.call, self.policy.without_trials(), self.host)._under_all_layers(reading)
@@ -94,13 +96,14 @@ class Judge:
         """A part also meets the project files of the folders that it runs in."""
         if self.policy.with_projects_of is None:
             return
+        start = absolute(self.call.cwd or "")
+        own = (start,) if start.text == self.call.cwd else None  # the policy was loaded for it
         parts_in: dict[tuple[Path, ...], list[Part]] = {}
         for part in reading.parts:
-            parts_in.setdefault(() if part.elsewhere else part.cwds, []).append(part)
+            if part.cwds != own and not part.elsewhere:
+                parts_in.setdefault(part.cwds, []).append(part)
         under = {self.policy: decided}
         for cwds, parts in parts_in.items():
-            if all(cwd.text == self.call.cwd is not None for cwd in cwds):
-                continue  # the policy was loaded for it
             try:
                 policy = self.policy.with_projects_of(self.policy, filter(None, map(_known_start, cwds)))
             except PolicyError as error:
@@ -160,9 +163,9 @@ class Judge:
         if part not in self._looked_up:
             policy = self.policy
             names = names_of(part)
-            ruled = [name for name in names if policy.has_rules(name)]
+            ruled = policy.ruled(names)
             mentions = mentions_of(part, self.places, follow_links=bool(ruled))
-            rules = [rule for name in ruled for rule in policy.rules_for(name, mentions)]
+            rules = [rule for name in ruled for rule in policy.rules_for(name, mentions)] if ruled else []
             if part.program is None and not part.path.unknown:  # a glob may name any program
                 rules = [rule for rule in policy.all_rules() if not rule.over and rule.decision != ALLOW]
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guardsh.model.caches import cached_property
 from guardsh.model.words import ANY, Word, joined
 
 TYPE_CHECKING = False
@@ -28,19 +29,18 @@ _PASSED_DOWN = ("abbreviations", "single_dash", "global_flags", "help", "switch_
 class FlagSpec:
     """One flag in all its spellings. Two specs are the same flag if their keys are equal."""
 
-    __slots__ = ("names", "takes", "key")
+    __slots__ = ("names", "spellings", "takes", "key")
 
     def __init__(self, item: str, owner: str) -> None:
         spellings = item[:-3] if item.endswith(ATTACHED_VALUE) else item.rstrip("=;")
         self.takes = item[len(spellings) :]
         self.names = spellings.split(",")
+        self.spellings = frozenset(self.names)
         self.key = (owner, self.names[0])
 
 
 class Program:
     """A program, or one of its subcommands. One that no table describes has an empty table."""
-
-    __slots__ = ("name", "table", "parent", "catalog", "subcommands", "single_dash", "wraps", "_flags", "_specs")
 
     def __init__(self, name: str, table: Table, parent: Program | None, catalog: Programs) -> None:
         if parent:
@@ -53,12 +53,37 @@ class Program:
         self.single_dash: bool = table.get("single_dash", False)
         self.wraps: Table | None = table.get("wraps")
         self._flags: str = table.get("flags", "")
+        self._forms = frozenset(table.get("form", "").split())
         self._specs: dict[str, FlagSpec] = {}
+        self._listed: dict[str, list[str]] = {}
 
-    @property
+    @cached_property
     def lineage(self) -> list[Program]:
         """The program first, this entry last."""
         return [*self.parent.lineage, self] if self.parent else [self]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Those of its own table and of the tables above it."""
+        return frozenset(self.table).union(self.parent.keys if self.parent else ())
+
+    @cached_property
+    def rule_names(self) -> list[str]:
+        """The program names that a rule for it may begin with."""
+        names = [name.partition(" ")[0] for name in (self.name, *self.table.get("aliases", ()))]
+        names += [self.name.replace(" ", "-")] * (self.name.count(" ") == 1)
+        return list(dict.fromkeys([*(self.parent.rule_names if self.parent else ()), *names]))
+
+    @cached_property
+    def other_spellings(self) -> str:
+        """What a rule may write for its words."""
+        table, above = self.table, self.parent.other_spellings if self.parent else ""
+        own = (self.name, *table.get("aliases", ()), table.get("synonyms", ""), *table.get("implies", {}).values())
+        return " ".join(filter(None, (above, *own)))
+
+    @cached_property
+    def changing_effects(self) -> list[Table]:
+        return [one for one in self.table.get("effects", ()) if one["does"] not in ("read", "load", "send", "create")]
 
     @property
     def is_described(self) -> bool:
@@ -67,7 +92,7 @@ class Program:
 
     def has_form(self, *forms: str) -> bool:
         """Whether the table says that its words are to be read in one of these ways."""
-        return "form" in self.table and any(form in forms for form in self.table["form"].split())
+        return not self._forms.isdisjoint(forms)
 
     def child(self, word: str) -> Program:
         if "short_subcommands" in self.table:
@@ -93,12 +118,13 @@ class Program:
             start = flags.find(spelling, end)
         return None
 
+    @cached_property
     def _flag_owners(self) -> list[Program]:
         return self.lineage[::-1] if self.parent and self.table.get("global_flags") else [self]
 
     def flag(self, spelling: str) -> FlagSpec | None:
         """The flag that this entry takes under exactly this spelling."""
-        for owner in self._flag_owners():
+        for owner in self._flag_owners:
             spec = owner.own_flag(spelling)
             if spec is None and owner.single_dash:
                 spec = owner.own_flag(spelling[1:] if spelling.startswith("--") else "-" + spelling)
@@ -112,7 +138,7 @@ class Program:
             return None
         specs = [
             FlagSpec(item, owner.name)
-            for owner in self._flag_owners()
+            for owner in self._flag_owners
             for item in owner._flags.split()
             if item.startswith(start) or "," + start in item
         ]
@@ -120,8 +146,9 @@ class Program:
 
     def listed(self, key: str) -> list[str]:
         """The flags that this entry and those above it list under `key`."""
-        own: list[str] = self.table[key].split() if key in self.table else []
-        return self.parent.listed(key) + own if self.parent else own
+        if key not in self._listed:
+            self._listed[key] = [item for entry in self.lineage for item in entry.table.get(key, "").split()]
+        return self._listed[key]
 
     def synonyms(self, word: str) -> list[str]:
         """Every operand that means the same as `word`, itself included."""
@@ -145,6 +172,11 @@ class Flag:
         self.clusters = False  # whether an unknown spelling may be a cluster of letters
         self.word: Word | None = None  # the whole word, where the flag's name has a gap in it
         self.off = False  # a switch that is set to false, or that a later one takes back
+
+    def may_be(self, names: tuple[str, ...]) -> bool:
+        if self.spec:
+            return not (self.off or self.spec.spellings.isdisjoint(names))
+        return any(map(self.values_as, names))
 
     def values_as(self, name: str) -> list[Word | None]:
         """The values that this has in each reading of it as the flag `name`; empty where there is no such reading."""
@@ -172,8 +204,6 @@ class Arguments:
     a subcommand would and whose text is not known. The first `flags_end` operands stood where a flag could.
     """
 
-    __slots__ = ("program", "path", "flags", "operands", "flags_end", "open_subcommand", "overflow")
-
     def __init__(self, program: Program) -> None:
         self.program = program
         self.path: list[str] = []
@@ -182,23 +212,24 @@ class Arguments:
         self.flags_end = -1
         self.open_subcommand: int | None = None
         self.overflow: list[Word] = []  # flags and values that may split into more words
+        self.touches: list[Any] | None = None  # kept for `effects.touched`, which several layers ask
 
     def named(self, *names: str) -> list[Flag]:
-        return [flag for flag in self.flags if names and any(flag.values_as(name) for name in names)]
+        return [flag for flag in self.flags if flag.may_be(names)]
 
     def has(self, *names: str) -> bool:
-        return bool(self.flags) and any(flag.values_as(name) for flag in self.flags for name in names)
+        return bool(self.flags and self.named(*names))
 
     def surely_has(self, *names: str) -> bool:
         """For a flag that excuses: an unknown one that only may be a shortened name, or a cluster, is not it."""
-        return any(flag.spec or flag.spelling in names for flag in self.named(*names))
+        return bool(names) and any(flag.spec or flag.spelling in names for flag in self.named(*names))
 
     def values(self, *names: str) -> list[Word]:
         """The values given to any of these flags, in order."""
-        found = []
+        found: list[Word] = []
         for flag in self.flags:
-            readings = next(filter(None, map(flag.values_as, names)), ())
-            found += [value for value in readings if value is not None]
+            if flag.may_be(names):
+                found += filter(None, next(filter(None, map(flag.values_as, names))))
         return found
 
     def listed(self, key: str) -> list[Flag]:
@@ -211,21 +242,21 @@ class Arguments:
                 found += [flag for flag in self.flags if flag.spec and flag.spec.key in keys and flag not in found]
         return found
 
-    def effects(self) -> list[Table]:
-        """The program's `[[effect]]` tables that hold with these flags."""
-        return [
-            effect
-            for effect in self.program.table.get("effects", ())
-            if ("when" not in effect or self.has(*effect["when"].split()))
-            and ("unless" not in effect or not self.surely_has(*effect["unless"].split()))
-        ]
+    def holds(self, clause: Table) -> bool:
+        """Whether a clause of the program's table holds for these words."""
+        return (
+            ("when" not in clause or self.has(*clause["when"].split()))
+            and ("and" not in clause or self.has(*clause["and"].split()))
+            and ("unless" not in clause or not self.surely_has(*clause["unless"].split()))
+            and ("with" not in clause or clause["with"] in [word.text for word in self.operands])
+        )
 
     def changes_files(self) -> bool:
-        if "effects" not in self.program.table:
-            return False
-        return any(effect["does"] not in ("read", "load", "send", "create") for effect in self.effects())
+        return any(map(self.holds, self.program.changing_effects))
 
     def asks_for_help(self) -> bool:
+        if not self.flags:
+            return False
         names = ("--help", *self.program.listed("help"))
         return any(
             flag.value is None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.arguments import Arguments, Program
+from guardsh.model.caches import cached_property
 from guardsh.model.paths import Path, file_keys
 from guardsh.model.words import EMPTY, Word
 
@@ -80,8 +81,6 @@ class Part:
     takes_commands = False  # whether it reads code from its input
     noticed: tuple[tuple[str, str], ...] = ()  # what only the reader can see, as (a default's id, detail)
 
-    _readings: list[Arguments] | None = None
-
     def __init__(self, program: str | None, entry: Program, words: tuple[Word, ...], cwds: tuple[Path, ...]) -> None:
         self.program = program
         self.entry = entry
@@ -117,20 +116,18 @@ class Part:
         """Each value that the program may find under this name in its environment. None is for no value."""
         return tuple(dict.fromkeys(value for shell in self.shells for value in shell.environment(name))) or (None,)
 
-    @property
+    @cached_property
     def readings(self) -> list[Arguments]:
-        if self._readings is None:
-            self._readings = self.entry.catalog.read(self.entry, self.words)
-        return self._readings
+        return self.entry.catalog.read(self.entry, self.words)
 
-    @property
+    @cached_property
     def arguments(self) -> Arguments:
         """The literal reading."""
         return self.readings[0]
 
     def read_as(self, reading: Arguments) -> Part:
         """A copy with only this reading."""
-        return self.changed(_readings=[reading])
+        return self.changed(readings=[reading], arguments=reading)
 
     def changed(self, **fields: object) -> Part:
         part = Part.__new__(Part)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guardsh.model.caches import keep
 from guardsh.model.words import ANY, BELOW, HERE, NAME, STAR, Gap, Word, joined, split_word
 
 # Where a path starts.
@@ -72,10 +73,18 @@ class Path:
 
 TOP = Path(ROOT)
 SOMEWHERE = Path(ANYWHERE)
+_MOST_KEPT = _LONGEST_KEPT = 256
+_absolute: dict[str, Path] = {}
 
 
 def absolute(text: str) -> Path:
-    return walk(TOP, text.split("/"))
+    """Each command asks again for its folder and its home."""
+    path = _absolute.get(text)
+    if path is None:
+        path = walk(TOP, text.split("/"))
+        if len(text) < _LONGEST_KEPT:
+            keep(_absolute, text, path, _MOST_KEPT)
+    return path
 
 
 def resolve(word: Word, cwd: Path) -> Path:
@@ -115,7 +124,7 @@ def walk(start: Path, steps: tuple[Name, ...] | list[str] | list[Name], cwd: Pat
             continue
         if step != "..":
             names.append(step)
-            if anchor == ROOT and len(names) <= 4 and names[0] in _ALIAS_STARTS and (target := _alias(names, cwd)):
+            if names[0] in _ALIAS_STARTS and anchor == ROOT and len(names) <= 4 and (target := _alias(names, cwd)):
                 anchor, names, ups = target.anchor, list(target.names), target.ups
             continue
         # Any number of folders may be none, and then `..` leaves the folder before them.

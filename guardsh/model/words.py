@@ -65,18 +65,19 @@ class Gap:
 
 
 class Word:
-    """`text` is None unless all of the word is known.
+    """`text` is None unless all of the word is known. `prefix` is the known text at its start.
 
     `many`: it stands for any number of words of this shape, as a glob does.
     `splits`: it holds an unquoted unknown, so any words at all may follow the first.
     """
 
-    __slots__ = ("pieces", "text", "many", "splits")
+    __slots__ = ("pieces", "text", "prefix", "many", "splits")
 
     def __init__(self, pieces: tuple[str | Gap, ...], many: bool = False, splits: bool = False) -> None:
         self.pieces = pieces
         first = pieces[0] if pieces else ""
-        self.text = first if len(pieces) < 2 and isinstance(first, str) else None
+        self.prefix = first if isinstance(first, str) else ""
+        self.text = self.prefix if self.prefix is first and len(pieces) < 2 else None
         self.many = many or splits
         self.splits = splits
 
@@ -92,11 +93,6 @@ class Word:
 
     def __repr__(self) -> str:
         return f"<Word {self.shown()!r}>"
-
-    @property
-    def prefix(self) -> str:
-        """The known text at the start."""
-        return self.pieces[0] if self.pieces and isinstance(self.pieces[0], str) else ""
 
     @property
     def suffix(self) -> str:

@@ -6,6 +6,7 @@ import _imp
 import marshal
 import posix
 
+from guardsh.model.caches import keep
 from guardsh.model.decision import ALLOW, ASK, DECISIONS, REFUSE
 from guardsh.model.verdict import Reason, Verdict
 from guardsh.programs.catalog import Catalog
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 NODE, USER, PROJECT, GIVEN, PACK = "node", "user", "project", "given", "pack"
 OBSERVE, ENFORCE = "observe", "enforce"
 EVERY_PART = ""  # where the rules that name no program are filed
+_MOST_KEPT, _LONGEST_KEPT = 4096, 64  # names that an index was asked for
 RULE_KINDS = ("stops", "trials", "allows")  # trials are the Asks and Refuses with `observe`
 
 # Each setting's values, loosest first.
@@ -160,11 +162,13 @@ class Index:
         self._built: dict[tuple[str, str], list[Any]] = {}
 
     def select(self, key: str, mentions: str | None = None) -> list[Any]:
-        if key not in self.keys:
+        bucket = self._buckets.get(key)
+        if bucket is None:
+            bucket = marshal.loads(self.keys[key]) if key in self.keys else {}
+            if bucket or len(key) < _LONGEST_KEPT:
+                keep(self._buckets, key, bucket, _MOST_KEPT)
+        if not bucket:
             return []
-        if key not in self._buckets:
-            self._buckets[key] = marshal.loads(self.keys[key])
-        bucket = self._buckets[key]
         selected = []
         for needle in [needle for needle in bucket if mentions is None or needle in mentions]:
             if (key, needle) not in self._built:
@@ -359,9 +363,13 @@ class Policy:
     def has_rules(self, program: str) -> bool:
         return any(program in index.keys for index in self._rules)
 
+    def ruled(self, names: list[str]) -> list[str]:
+        """Those under which rules are filed."""
+        return [*filter(self.has_rules, names)] if self._rules else []
+
     def rules_for(self, program: str, mentions: str | None) -> list[Rule]:
         """The rules filed under `program` whose needle is in `mentions`; all of them for None."""
-        return [rule for index in self._rules for rule in index.select(program, mentions)]
+        return [rule for index in self._rules for rule in index.select(program, mentions)] if self._rules else []
 
     def rules_over(self, default_id: str) -> list[Rule]:
         return [rule for index in self._rules_over for rule in index.select(default_id)]

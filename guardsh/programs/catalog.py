@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.arguments import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec, Program
+from guardsh.model.caches import keep
 from guardsh.programs.reading import read_arguments
 from guardsh.system.hints import Any, Callable
 
@@ -16,6 +17,7 @@ __all__ = [
 ]  # fmt: skip
 
 MAX_KEPT = 4096  # commands name programs without end
+_LONGEST_KEPT = 64
 
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
@@ -29,10 +31,10 @@ def program_name(path: str) -> str:
 class Catalog:
     """`lookup` gives, for a program's name, its entries by full name: a table, or the name that this is an alias of.
 
-    Threads may share it, since its caches only grow, up to a bound, and each in a single step.
+    Threads may share it, since each of its caches has a bound and changes in single steps.
     """
 
-    __slots__ = ("_lookup", "_families", "_entries")
+    __slots__ = ("_lookup", "_families", "_entries", "_programs")
 
     read = staticmethod(read_arguments)
 
@@ -40,11 +42,18 @@ class Catalog:
         self._lookup = lookup
         self._families: dict[str, dict[str, Table | str]] = {}
         self._entries: dict[str, Program] = {}
+        self._programs: dict[str, Program] = {}
 
     def program(self, name: str) -> Program:
         """The entry that a program of this name starts in: `git-push` is `git push`, `python3.12` is `python`."""
-        if name in self._entries and " " not in name:
-            return self._entries[name]
+        program = self._programs.get(name)
+        if program is None:
+            program = self._program(name)
+            if len(name) < _LONGEST_KEPT:
+                keep(self._programs, name, program, MAX_KEPT)
+        return program
+
+    def _program(self, name: str) -> Program:
         if self._stored(name) is None:
             plain = name.rstrip("0123456789.").rstrip("-")
             if name.startswith("git-"):
@@ -76,7 +85,7 @@ class Catalog:
         entries = self._families.get(family)
         if entries is None:
             entries = self._lookup(family) or {}
-            if entries or (len(self._families) < MAX_KEPT and len(family) < 64):
+            if entries or (len(self._families) < MAX_KEPT and len(family) < _LONGEST_KEPT):
                 self._families[family] = entries
         return entries.get(name)
 

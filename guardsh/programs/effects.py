@@ -67,25 +67,24 @@ def roles(arguments: Arguments) -> list[str]:
 
 def connects_as(arguments: Arguments, role: str) -> bool:
     """Whether it has the role, and is not used in a way in which its table says that it contacts nobody."""
-    described = any("contacts" in entry.table for entry in arguments.program.lineage)
+    described = "contacts" in arguments.program.keys
     return role in roles(arguments) and (not described or bool(clauses(arguments, "contacts")))
 
 
 def clauses(arguments: Arguments, key: str) -> list[Table]:
     """Those that hold for these words. What a program says of hosts and statements holds for its subcommands too."""
     entries = arguments.program.lineage if key in ("contacts", "statements") else [arguments.program]
-    return [
-        clause
-        for entry in entries
-        for clause in entry.table.get(key, ())
-        if all(arguments.has(*clause[name].split()) for name in ("when", "and") if name in clause)
-        and not arguments.surely_has(*clause.get("unless", "").split())
-        and ("with" not in clause or any(word.text == clause["with"] for word in arguments.operands))
-    ]
+    return [clause for entry in entries for clause in entry.table.get(key, ()) if arguments.holds(clause)]
 
 
 def touched(arguments: Arguments) -> list[Touch]:
     """With files on other hosts, and with each place where a copy may end up."""
+    if arguments.touches is None:
+        arguments.touches = _touched(arguments)
+    return arguments.touches
+
+
+def _touched(arguments: Arguments) -> list[Touch]:
     found = []
     for clause in clauses(arguments, "effects"):
         tree = "tree" in clause and (not clause["tree"] or arguments.has(*clause["tree"].split()))

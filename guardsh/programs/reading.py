@@ -45,7 +45,8 @@ def read_arguments(program: Program, words: Sequence[Word], *, literal: bool = F
                 break
             if _take_back(reading.flags):
                 found.append(_Reader(program, words, valued).read(route, at))
-            choices += [choice for index in reader.shifting() if (choice := valued | {index}) not in choices]
+            if reader.followers:
+                choices += [choice for index in reader.shifting() if (choice := valued | {index}) not in choices]
             if len(choices) > MAX_READINGS:
                 raise PastBound
     return readings or doubtful
@@ -53,6 +54,8 @@ def read_arguments(program: Program, words: Sequence[Word], *, literal: bool = F
 
 def _take_back(flags: list[Flag]) -> bool:
     """Turns off each switch that a later `--no-name` or `--name=false` undoes, and says whether there was one."""
+    if not [flag for flag in flags if flag.off or flag.spelling.startswith("--no-")]:
+        return False
     undone: set[str] = set()
     whole = {"--" + flag.spelling[5:] for flag in flags if flag.spec and flag.spelling in flag.spec.names}
     found = False
@@ -156,7 +159,7 @@ class _Reader:
 
     def shifting(self) -> list[int]:
         """The words which, as the value of the flag before them, would leave their place to another operand."""
-        counting = _places_that_count(self.arguments) if self.followers else ()
+        counting = _places_that_count(self.arguments)
         return [index for index in self.followers if any(self.words[index] is word for word in counting)]
 
     def _before_subcommand(self, entry: Program, index: int, end: int) -> None:
@@ -293,7 +296,7 @@ class _Reader:
         if "switch_values" in entry.table:
             index = self._set_switch(entry, flag, index)
         index = self._take_values(flag, index)
-        self.arguments.flags += [flag] if flag.off else _with_implied(entry, flag)
+        self.arguments.flags += _with_implied(entry, flag) if "implies" in entry.keys and not flag.off else [flag]
         return index
 
     def _set_switch(self, entry: Program, flag: Flag, index: int) -> int:

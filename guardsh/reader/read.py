@@ -30,7 +30,8 @@ class _Walker(Walker):
     """Ties the layers together. Most commands need few of them, so each is loaded when it is first met."""
 
     def run(self, command: tree.Command) -> None:
-        self.pay_for(command)
+        if self.context.file:
+            self.pay_for(command)
         if type(command) in _READERS:
             with_room(_READERS[type(command)], self, command)
         elif isinstance(command, tree.FunctionDefinition):
@@ -88,7 +89,7 @@ def _first_state(call: Call, host: Host) -> State:
         from guardsh.reader.expand.variables import voids_allow
 
         state.exported = tuple(filter(voids_allow, call.supplied))
-    state.exported += tuple(f"set -o {name}" for name in ("allexport", "keyword") if name in call.options)
+    state.exported += tuple([f"set -o {name}" for name in ("allexport", "keyword") if name in call.options])
     return state
 
 
@@ -98,8 +99,8 @@ def _read_all(walker: Walker, call: Call) -> None:
         walker.budget.left += STEPS_PER_EXACT_WORD * len(call.words)
         read_started(walker, tuple(map(known, call.words)))
         return
-    inherits_code = any(name.startswith(("BASH", "SHELLOPTS")) for name in walker.state.inherited)
-    if inherits_code or call.startup_files or call.options:
+    inherited = "\0".join(walker.state.inherited)
+    if "BASH" in inherited or "SHELLOPTS" in inherited or call.startup_files or call.options:
         from guardsh.reader.flow.startup import read_startup, read_startup_file
 
         read_startup(walker, outermost=True)

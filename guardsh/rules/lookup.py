@@ -14,30 +14,25 @@ def names_of(part: Part) -> list[str]:
     """Every program name that a rule for this part may begin with."""
     if not part.program:
         return []
-    if not part.entry.table and part.entry.name == part.program:
-        return [part.program, "*"]
     names = [part.program, "*"]
-    for reading in part.readings:
-        for entry in reading.program.lineage:
-            names += [name.partition(" ")[0] for name in (entry.name, *entry.table.get("aliases", ()))]
-            names += [entry.name.replace(" ", "-")] * (entry.name.count(" ") == 1)
+    if part.entry.table or part.entry.name != part.program:
+        names += [name for reading in part.readings for name in reading.program.rule_names]
     return list(dict.fromkeys(names))
 
 
 def mentions_of(part: Part, places: Places, *, follow_links: bool) -> str | None:
     """In lower case, all the text that a rule's word could be matched with. None where some of it is not known."""
-    texts = [part.program or "", *(word.text for word in part.words), *(cwd.text for cwd in part.cwds)]
+    texts = [part.program or "", *[word.text for word in part.words], *[cwd.text for cwd in part.cwds]]
     if None in texts or (follow_links and "pushes" in part.arguments.program.listed("roles")):
         return None  # a push also has the words that its repository gives it
     if part.entry.table:
-        for entry in (entry for reading in part.readings for entry in reading.program.lineage):
-            texts += (entry.name, *entry.table.get("aliases", ()), entry.table.get("synonyms", ""))
-            texts += entry.table.get("implies", {}).values()
-    try:
-        texts += [value.text for _, value in flags_from_variables(part.arguments, part)] if follow_links else ()
-        texts += _paths_named(part, places) if follow_links else ()
-    except PastBound:
-        return None
+        texts += [reading.program.other_spellings for reading in part.readings]
+    if follow_links:
+        try:
+            texts += [value.text for _, value in flags_from_variables(part.arguments, part)]
+            texts += _paths_named(part, places)
+        except PastBound:
+            return None
     return None if None in texts else " ".join(filter(None, texts)).lower()
 
 

@@ -24,6 +24,8 @@ def read_simple(scanner: Scanner) -> Simple:
     program: str | None = None  # past any `command` or `builtin`
     redirects_ahead = 0  # of the program; after a later one it takes no more arrays
     while (char := scanner.skip_blanks()) not in "\n;|()\0":
+        if char == "&" and text[scanner.pos + 1] not in ">\\":
+            break
         if char in "<>&" and not scanner.at_process_substitution(scanner.pos):
             if not _read_redirect(scanner, None, command.redirects):
                 break

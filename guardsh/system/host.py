@@ -33,8 +33,10 @@ class Host:
     def is_installed(self, program: str, also: tuple[str, ...] = _STANDARD_FOLDERS) -> bool:
         """Whether it is what its name says: a bare name, or a path into a folder of the inherited PATH or of `also`."""
         folder, slash, _ = program.rpartition("/")
+        if not slash:
+            return True
         on_path = (entry.rstrip("/") for entry in self.environment.get("PATH", "").split(":"))
-        return not slash or (folder.startswith("/") and (folder in also or folder in on_path))
+        return folder.startswith("/") and (folder in also or folder in on_path)
 
     def kind(self, path: str) -> str | None:
         """ "file", "folder", "block" or "other", through links; None where nothing is there."""

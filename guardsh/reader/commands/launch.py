@@ -41,7 +41,7 @@ def _read_part(site: Site, part: Part) -> None:
         from guardsh.reader.commands.shells import read_shell
 
         read_shell(site, part)
-    elif part.entry.table and (part.entry.wraps or any(arguments.program.wraps for arguments in part.readings)):
+    elif part.entry.table and (part.entry.wraps or [one for one in part.readings if one.program.wraps]):
         from guardsh.reader.commands.wrappers import read_wrapper
 
         if not read_wrapper(site, part):
@@ -97,7 +97,7 @@ def _read_plain(site: Site, part: Part) -> None:
 
         note_input_taken(site, part)
     if part.entry.table:
-        if any("commands" in one.table or "directory" in one.table for one in entry.lineage) and part.arguments.flags:
+        if part.arguments.flags and ("commands" in entry.keys or "directory" in entry.keys):
             from guardsh.reader.commands.options import read_options
 
             read_options(site, part)

@@ -33,13 +33,14 @@ def read_side_command(walker: Walker, part: Part, code: Word) -> None:
 def held_commands(arguments: Arguments) -> list[tuple[str, Word]]:
     """Each command that an option holds, with the option as the table spells it."""
     found = []
-    for entry in arguments.program.lineage:
+    valued = [(flag.spec.key, flag.value) for flag in arguments.flags if flag.spec and flag.value]
+    for entry in arguments.program.lineage if valued else ():
         for item in entry.table.get("commands", ()):
             spelling, _, start = item.partition(" ")
             spec = entry.flag(spelling)
-            for flag in arguments.flags:
-                if spec and flag.spec and flag.spec.key == spec.key and flag.value:
-                    code = _after_start(flag.value.single(), start)
+            for key, value in valued:
+                if spec and key == spec.key:
+                    code = _after_start(value.single(), start)
                     found += [(spelling, code)] if code is not None and code.text != "none" else []
     return found
 

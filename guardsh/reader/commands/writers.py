@@ -13,7 +13,7 @@ from guardsh.reader.state.streams import output_of
 
 def read_writes(site: Site, part: Part) -> None:
     walker, arguments = site.walker, part.arguments
-    kinds = {effect["does"] for effect in arguments.effects()}
+    kinds = {effect["does"] for effect in filter(arguments.holds, arguments.program.changing_effects)}
     if kinds.isdisjoint(("fill", "copy", "move", "link", "edit", "unpack")) and not walker.state.files:
         return
     if "unpack" in kinds:

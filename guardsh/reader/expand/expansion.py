@@ -20,7 +20,7 @@ class Expansion(Expander):
     def lists(self, words: Sequence[tree.RawWord]) -> list[tuple[Word, ...]]:
         """Each list of fields that the words may become."""
         self.walker.budget.spend(3 * len(words))
-        plain = [Word((word.plain,)) for word in words if word.plain is not None]
+        plain = [Word((text,)) for word in words if (text := word.plain or _all_quoted(word)) is not None]
         if len(plain) == len(words) and self._keeps_plain_text():
             return [tuple(plain)]
         return self.outcomes(lambda: self._list(words))
@@ -46,8 +46,8 @@ class Expansion(Expander):
 
     def fields(self, word: tree.RawWord, *, element: bool = False) -> list[Word]:
         walker = self.walker
-        if word.plain is not None and self._keeps_plain_text():
-            return [Word((word.plain,))]
+        if (text := word.plain or _all_quoted(word)) is not None and self._keeps_plain_text():
+            return [Word((text,))]
         if ZSH in walker.state.options:
             from guardsh.reader.expand.zsh import without_qualifier
 
@@ -145,6 +145,14 @@ class Expansion(Expander):
         from guardsh.reader.expand.tildes import expand_tildes
 
         return expand_tildes(self, pieces, assignment, argument)
+
+
+def _all_quoted(word: tree.RawWord) -> str | None:
+    """The text of a word that is one quoted stretch, in which nothing expands."""
+    pieces = word.pieces
+    if len(pieces) == 1 and type(pieces[0]) is tree.DoubleQuoted:
+        pieces = pieces[0].pieces
+    return pieces[0].text if len(pieces) == 1 and type(pieces[0]) is tree.Text and pieces[0].quoted else None
 
 
 def _is_from_disk(value: Word) -> bool:

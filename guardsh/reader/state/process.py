@@ -9,6 +9,8 @@ from guardsh.reader.state.shell import Function, State
 from guardsh.reader.state.streams import Capture
 from guardsh.system.hints import Callable
 
+OpenFile = tuple[list[str], Capture]  # one that is being written, with its keys
+
 
 class Jumps:
     """The states in which `break`, `continue`, `return` or `exit` leave a stretch of code."""
@@ -31,9 +33,12 @@ class Activation:
 class Open:
     """What stands open around the command that is being read. `Walker.inside` makes the next."""
 
-    branches = conditions = loops = forks = contexts = 0
-    activations: tuple[Activation, ...] = ()
-    files: tuple[tuple[list[str], Capture], ...] = ()  # being written, each with its keys
+    __slots__ = ("branches", "conditions", "loops", "forks", "contexts", "activations", "files")
+
+    def __init__(self) -> None:
+        self.branches = self.conditions = self.loops = self.forks = self.contexts = 0
+        self.activations: tuple[Activation, ...] = ()
+        self.files: tuple[OpenFile, ...] = ()
 
     def activations_of(self, code: Function | str) -> list[Activation]:
         return [one for one in self.activations if one.code == code]
@@ -57,7 +62,7 @@ class Process:
 
     def subshell(self, keeps_traps: bool) -> Process:
         process = Process()
-        process.calls = [Jumps() for _ in self.calls[-1:]]
+        process.calls = [Jumps()] if self.calls else []
         process.first_activation, process.jumps = self.first_activation, self.jumps
         if keeps_traps:
             process.traps, process.volatile = list(self.traps), self.volatile
@@ -67,7 +72,7 @@ class Process:
 
     def ends(self) -> list[State]:
         """The states in which it may end before its last command."""
-        return [*self.exits, *self.aborts, *(state for call in self.calls for state in call.out)]
+        return [*self.exits, *self.aborts, *[state for call in self.calls for state in call.out]]
 
 
 class Unwinding:

@@ -51,6 +51,12 @@ _NEVER_KNOWN = frozenset(
 # Those that a shell, or a program such as `sudo`, sets of its own accord.
 _SET_UNASKED = ("PATH", "PWD", "OLDPWD", "IFS", "SHELL", "HOME", "USER", "LOGNAME", "TERM", "PS1", "PS2", "PS4")
 _SET_UNASKED_STARTS = ("BASH", "ZSH_", "KSH_", "SUDO_", "HOSTNAME", "HOSTTYPE", "MACHTYPE", "OSTYPE", "OPTERR")
+# What each of a state's plain tables means by a key that it lacks.
+_ABSENT: dict[str, Callable[[object], object]] = {
+    **dict.fromkeys(("functions", "aliases", "hashed"), lambda _: None),
+    "descriptors": lambda _: INHERITED,
+    "files": lambda path: path,
+}
 _PATH_ENDINGS = ("PATH", "_HOME", "_ROOT", "_DIR", "_PREFIX", "VIRTUAL_ENV", "GOROOT", "GOBIN")
 
 
@@ -109,7 +115,7 @@ class State:
         self.inherited = inherited
         self.cwds = cwds
         rest = arguments if arguments and arguments[0].many else arguments[1:]
-        name = tuple(word.single() for word in arguments[:1])
+        name = (arguments[0].single(),) if arguments else ()
         self.variables: dict[str, tuple[Value, ...]] = {"0": (Value(name),), "@": (Value(rest, "a"),)}
         self.hidden: dict[tuple[Scope, str], tuple[Value, ...]] = {}  # put aside, to come back when the scope ends
         self.functions: dict[str, tuple[Function | None, ...]] = {}
@@ -217,11 +223,9 @@ class State:
         state.marks, state.open_ended = self.marks | other.marks, self.open_ended or other.open_ended
         state.overriding = self.overriding or other.overriding
         state.exported = union(self.exported, other.exported)
-        state.functions = _join(self.functions, other.functions, lambda _: None, budget)
-        state.aliases = _join(self.aliases, other.aliases, lambda _: None, budget)
-        state.hashed = _join(self.hashed, other.hashed, lambda _: None, budget)
-        state.descriptors = _join(self.descriptors, other.descriptors, lambda _: INHERITED, budget)
-        state.files = _join(self.files, other.files, lambda path: path, budget)
+        for table, absent in _ABSENT.items():
+            if getattr(self, table) is not getattr(other, table):
+                setattr(state, table, _join(getattr(self, table), getattr(other, table), absent, budget))
         state.cwds = fewer_folders(union(self.cwds, other.cwds))
         state.options = self.options | other.options
         state.sure_options = self.sure_options & other.sure_options
@@ -246,8 +250,6 @@ def differing(one: dict[Key, Item], other: dict[Key, Item], budget: Budget) -> l
 def _join(
     one: dict[Key, tuple[Item, ...]], other: dict[Key, tuple[Item, ...]], absent: Callable[[Key], Item], budget: Budget
 ) -> dict[Key, tuple[Item, ...]]:
-    if one is other:
-        return one
     changed = differing(one, other, budget)
     return one | {key: union(one.get(key) or (absent(key),), other.get(key) or (absent(key),)) for key in changed}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.model.parts import PAST_LIMIT, SYNTAX_ERROR, UNKNOWN_CODE, Context, Part, Reading
 from guardsh.model.words import Budget, PastBound, Word, known
 from guardsh.programs.catalog import Catalog
-from guardsh.reader.state.process import Open, Process
+from guardsh.reader.state.process import Activation, Open, OpenFile, Process
 from guardsh.reader.state.shell import Function, State
 from guardsh.reader.state.streams import Capture
 from guardsh.reader.state.texts import Texts
@@ -69,7 +69,7 @@ class Walker:
 
     def either(self) -> State:
         """The state after the last command, however it ended."""
-        return self.state.join(self.failed, self.budget)
+        return self.state if self.failed is self.state else self.state.join(self.failed, self.budget)
 
     def join(self, *states: State) -> State:
         state = states[0]
@@ -126,15 +126,26 @@ class Walker:
         if self.process.traps or (has_written and len(exits) < MAX_EARLY_EXITS):
             exits.append(state)
 
-    def inside(self, context: Context | None = None, **more: object) -> Inside:
+    def inside(
+        self,
+        context: Context | None = None,
+        *,
+        branches: int = 0,
+        conditions: int = 0,
+        loops: int = 0,
+        forks: int = 0,
+        activations: tuple[Activation, ...] = (),
+        files: tuple[OpenFile, ...] = (),
+    ) -> Inside:
         """For a `with` block that reads in another context, or with more of what `Open` counts."""
-        if context and self.open.contexts > MAX_NESTING:
+        old, new = self.open, Open.__new__(Open)
+        if context and old.contexts > MAX_NESTING:
             raise PastBound
-        block, around = Inside(self, context is not None), Open()
-        vars(around).update(vars(self.open), contexts=self.open.contexts + (context is not None))
-        for name, added in more.items():
-            setattr(around, name, getattr(around, name) + added)
-        self.open, self.context = around, context or self.context
+        block = Inside(self, context is not None)
+        new.branches, new.conditions = old.branches + branches, old.conditions + conditions
+        new.loops, new.forks, new.contexts = old.loops + loops, old.forks + forks, old.contexts + (context is not None)
+        new.activations, new.files = old.activations + activations, old.files + files
+        self.open, self.context = new, context or self.context
         return block
 
     def nested(self, text: str = "", by: Part | None = None, file: str = "", **fields: object) -> Context:
@@ -154,7 +165,8 @@ class Walker:
                     self.settle(self.either())
                     earlier = len(self.process.aborts)
                     (run or self.run)(command)
-                    self.failed = self.join(self.failed, *self.process.aborts[earlier:])
+                    if aborts := self.process.aborts[earlier:]:
+                        self.failed = self.join(self.failed, *aborts)
             except ParseError as error:
                 self.span = context.span or (error.offset, len(context.text))
                 cause = "it is past a limit" if error.past_limit else "it is not valid bash"
@@ -173,10 +185,11 @@ class Walker:
         self.settle(start)
         try:
             read()
-            end = self.either()
+            end = self.state
             # Where it ends early matters to its traps, and for its files to the shell around it.
-            early = process.ends() if process.traps or self.open.contexts else []
-            end = self.join(end, *(one for one in early if process.traps or one.files is not end.files))
+            for other in (self.failed, *(process.ends() if process.traps or self.open.contexts else ())):
+                if process.traps or other.files is not end.files or (end.dead and not other.dead):
+                    end = end.join(other, self.budget)
             if process.traps:
                 end = self.run_traps(end)
         finally:
@@ -185,7 +198,7 @@ class Walker:
 
     def pay_for(self, command: tree.Command) -> None:
         """Each command of a script on disk brings the steps for its first reading, so that length alone stops none."""
-        if self.context.file and command not in self.texts.met:
+        if command not in self.texts.met:
             self.texts.met.add(command)
             size = command.end - command.start if isinstance(command, tree.Simple) else 0
             self.script_budget.left = min(max(self.script_budget.left, 0) + 80 + size, SCRIPT_STEPS)
