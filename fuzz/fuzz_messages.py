@@ -21,6 +21,7 @@ import pytest
 with atheris.instrument_imports(include=["guardsh.approval", "guardsh.fleet", "guardsh.audit", "guardsh.cli"]):
     from guardsh.approval import approver
     from guardsh.approval.requests import Request
+    from guardsh.approval.waiting import Waiting
     from guardsh.cli import approve, log
     from guardsh.fleet.answers import open_asks
     from guardsh.fleet.nodes import list_nodes
@@ -35,7 +36,7 @@ REQUEST = Request(verdict_of("deploy", rule_text("ask", "deploy")), "deploy", PR
 # Random bytes are rarely JSON, so each input is a good message with some of its values replaced by these.
 ODD = (None, True, False, 0, 1, -1, 2**70, 1e999, float("nan"), "", "true", "\x1b[2J\r", "\ud800", "\0", [], [[]], {})
 ODD += ("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59Z", "0001-01-01T00:00:00Z", ["\x1b"], "*", "\u202e")
-ASK = REQUEST.shown._replace(node="n").as_json()
+ASK = Waiting(**REQUEST.shown)._replace(node="n").as_json()
 RECORD = {"v": 1, "time": "2026-01-01T00:00:00Z", "decision": "ask", "outcome": "approved", "parts": ["a"], "pid": 1}
 RECORD |= {"by": "a", "note": "a", "saved": "a", "not_saved": "a", "chain": ["a"], "would_ask": ["a"]}
 
@@ -91,7 +92,7 @@ async def fuzz_fleet(provider):
         expect_text(approve._listing([one.shown]))
     status = encoded({"serial": 1, "policy": "a", "mode": "observe", "gaps": 0, "problem": ""}, provider)
     json.dumps(await list_nodes(OneMessage("guardsh.node.n", status)), allow_nan=False)
-    batch = b"\n".join(encoded(line, provider) for line in ({"gap": ""}, RECORD | REQUEST.shown.as_record()))
+    batch = b"\n".join(encoded(line, provider) for line in ({"gap": ""}, RECORD | Waiting(**REQUEST.shown).as_record()))
     for server in (OneMessage("guardsh.answer.n.1", answer), OneMessage("guardsh.log.n.1", batch)):
         async for entries in read_fleet(server, str, False):
             with contextlib.redirect_stdout(io.StringIO()) as shown:

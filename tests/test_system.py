@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,9 @@ import pytest
 
 import guardsh
 from guardsh.model.caller import Caller
+from guardsh.system import bundling, quick_json
 from guardsh.system import files as system
+from guardsh.system.cores import map_on_cores
 from guardsh.system.host import Host, NoDisk
 
 
@@ -56,7 +59,7 @@ def bundled(tmp_path):
         start = f"import sys; sys.path.append({str(tmp_path)!r}); from guardsh.system.bytecode import *; "
         return subprocess.check_output([sys.executable, "-ISB", "-c", start + code], text=True).split()
 
-    assert run("print(write_bundle())") == ["True"]
+    assert run("from guardsh.system.bundling import *; print(write_bundle())") == ["True"]
     return lambda: run("use_bundle(); import guardsh.model.verdict as v; print(v.ALLOW, type(v.__loader__).__name__)")
 
 
@@ -72,3 +75,33 @@ def test_a_damaged_bundle_costs_only_time(tmp_path, bundled):
     for content in (bundle.read_bytes()[:30_000], b"\xff" * 100, b""):
         bundle.write_bytes(content)
         assert bundled() == ["allow", "SourceFileLoader"]
+
+
+def test_bundled_code_can_be_traced_to_its_first_line():
+    code = bundling._lean(compile(Path(bundling.__file__).read_text(), "bundling.py", "exec"))
+    for one in (code, *(constant for constant in code.co_consts if isinstance(constant, type(code)))):
+        assert [line for line, *_ in one.co_positions()] == [one.co_firstlineno] * (len(one.co_code) // 2)
+
+
+@pytest.mark.parametrize("count", [0, 1, 399, 1001])
+def test_work_on_several_cores_keeps_its_order(count):
+    assert list(map_on_cores(str, range(count))) == list(map(str, range(count)))
+
+
+def test_work_that_a_fork_drops_is_done_all_the_same():
+    parent = os.getpid()
+
+    def work(number):
+        return os._exit(1) if number > 900 and os.getpid() != parent else "x" * number
+
+    assert list(map(len, map_on_cores(work, range(1000)))) == list(range(1000))
+
+
+def test_an_error_in_a_fork_is_raised():
+    with pytest.raises(ZeroDivisionError):
+        list(map_on_cores(lambda number: 1 / (number - 777), range(1000)))
+
+
+@pytest.mark.parametrize("value", [{"a": [1, 2.5, None, True, ("\u00e9\ud800\n",)]}, "", []])
+def test_quick_json_writes_as_json_does(value):
+    assert quick_json.dumps(value) == json.dumps(value)

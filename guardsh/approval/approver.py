@@ -12,8 +12,10 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from guardsh.approval import slips
 from guardsh.approval.messages import declined_by
 from guardsh.approval.requests import Ending, Request
+from guardsh.approval.waiting import Waiting
 from guardsh.audit import log
 from guardsh.model.printable import shortened
 from guardsh.policy.model import Policy
@@ -25,18 +27,18 @@ LONGEST_ANSWER = 64 * 1024
 
 def consult(request: Request, policy: Policy, seconds: float) -> Ending:
     """Anything but a clear answer ends as if there were no approver, with a request that waits on this machine."""
-    shown, words = request.shown, policy.approver
+    shown, words = Waiting(**request.shown), policy.approver
     question: object = shown.as_record()
     try:
         if not words:
-            request.make_folder()
+            slips.make_folder_for(request.stem)
             start = f"import sys; sys.path = {sys.path!a}; from guardsh.fleet.asking import main; main()"
             words = (sys.executable, "-IS", "-c", start)
             shown = shown._replace(node=policy.fleet["node"])
             question = {
                 "settings": policy.fleet,
                 "shown": shown.as_json(),
-                "stem": str(request.stem),
+                "stem": request.stem,
                 "shell": os.getpid(),
             }
         answer = json.loads(_output(words, json.dumps(question).encode() + b"\n", seconds))

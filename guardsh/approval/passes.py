@@ -7,15 +7,11 @@ does no harm where it cannot be removed, as in a sandbox.
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
-import re
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
 
+from guardsh.approval import slips
 from guardsh.approval.messages import asked_about
 from guardsh.audit.origin import user_name
 from guardsh.model.caller import Caller
@@ -23,8 +19,7 @@ from guardsh.model.decision import ASK
 from guardsh.model.verdict import Verdict
 from guardsh.policy.store import shipped
 from guardsh.programs.shell_line import SHELLS
-from guardsh.system.folders import user_state
-from guardsh.system.writing import replace_file
+from guardsh.system.files import folder_of
 
 VALID_SECONDS = 10 * 60
 TICKET = "# guardsh ask "
@@ -46,27 +41,22 @@ def leave_pass(
     """`answer` is for the log. If the pass cannot be written, the shell asks again."""
     path = _path(verdict, cwd, [harness, session, ticket], caller)
     with suppress(OSError):
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_file(path, json.dumps(dict(answer or {})).encode(), 0o600)
-        for other in path.parent.iterdir():
-            if not _is_fresh(other):
-                other.unlink()
+        slips.write(path, answer or {})
+        slips.tidy(folder_of(path), VALID_SECONDS)
 
 
 def spend_pass(verdict: Verdict, command: str, caller: Caller) -> dict[str, str]:
     """Who answered, if the hook of this shell's own session let this very ask through."""
     if verdict.decision != ASK or caller.directory is None:
         return {}
-    ticket = re.search(rf"^{TICKET}\w+$", command, re.MULTILINE)
+    tickets = (line for line in command.split("\n") if line.startswith(TICKET) and line[len(TICKET) :].isalnum())
+    ticket = next(tickets, "")
     for harness, session in _sessions(caller):
-        path = _path(verdict, caller.directory, [harness, session, ticket[0] if ticket else ""], caller)
-        if session and _is_fresh(path):
-            answer = {"by": user_name(caller.uid)}  # the harness's own question is put to its user
-            with suppress(OSError, ValueError, TypeError):
-                answer |= json.loads(path.read_bytes())
-            with suppress(OSError):
-                path.unlink()
+        path = _path(verdict, caller.directory, [harness, session, ticket], caller) if session else ""
+        if slips.is_fresh(path, VALID_SECONDS):
+            # The harness's own question is put to its user.
+            answer = {"by": user_name(caller.uid)} | slips.read(path)
+            slips.remove(path)
             return answer
     return {}
 
@@ -91,14 +81,6 @@ def _sessions(caller: Caller) -> Iterator[tuple[str, str]]:
             yield name, process_session(caller)
 
 
-def _path(verdict: Verdict, cwd: str, bearer: list[str], caller: Caller) -> Path:
+def _path(verdict: Verdict, cwd: str, bearer: list[str], caller: Caller) -> str:
     # Not by the command's text, which a harness may trim or rewrite between its hook and its shell.
-    key = json.dumps([*bearer, os.path.realpath(cwd), asked_about(verdict)])
-    return Path(user_state(caller.environment), "passes", hashlib.sha256(key.encode()).hexdigest())
-
-
-def _is_fresh(path: Path) -> bool:
-    try:
-        return -60 < time.time() - path.stat().st_mtime < VALID_SECONDS
-    except OSError:
-        return False
+    return slips.path_for([*bearer, os.path.realpath(cwd), asked_about(verdict)], "passes", caller.environment)

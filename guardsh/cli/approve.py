@@ -12,7 +12,7 @@ import click
 
 from guardsh.approval.messages import command_lines
 from guardsh.approval.question import NobodyThere, Terminal, is_yes
-from guardsh.approval.requests import Waiting, waiting_requests
+from guardsh.approval.waiting import Waiting, waiting_requests
 from guardsh.audit import log
 from guardsh.audit.origin import host_name, user_name
 from guardsh.cli.servers import connected, key_option, server_option

@@ -9,7 +9,8 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from guardsh.approval.requests import GRANTED_SECONDS, LONGEST_COMMAND, Waiting, waiting_of
+from guardsh.approval.requests import GRANTED_SECONDS, LONGEST_COMMAND
+from guardsh.approval.waiting import Waiting, waiting_of
 from guardsh.audit import log
 from guardsh.fleet.server import ASKS, LOG, Message, Server, fields_of, node_of, number_of
 from guardsh.fleet.signatures import ANSWERS, signed, unverified

@@ -26,7 +26,7 @@ def admit(judged: Judged, call: Call, policy: Policy, caller: Caller, harness: s
     may_run = ending.lets_run if ending else enforced.decision == ALLOW
     saved = judged.save_first(call, policy, Host(caller)) if may_run else None
     if verdict.decision != ALLOW or not call.words:  # of the programs beneath a command, only the stops
-        outcome, _, answer = ending or ("", "", None)
+        outcome, answer = (ending.outcome, ending.answer) if ending else ("", None)
         log.record(
             verdict, judged.command, call, policy, caller, harness=harness, outcome=outcome, saved=saved, answer=answer
         )

@@ -8,8 +8,7 @@ from guardsh.model.caches import keep
 from guardsh.model.caller import Caller
 from guardsh.policy.model import GIVEN, Policy, PolicyFile
 from guardsh.policy.sources import layer_files, project_files, read_source
-from guardsh.policy.store import Bundle, digest, shipped, slot_of
-from guardsh.system.bytecode import write_bundle
+from guardsh.policy.store import Bundle, digest, shipped, slots_of
 from guardsh.system.files import PACKAGE
 from guardsh.system.hints import Iterable, PathLike
 
@@ -40,6 +39,8 @@ def compile_shipped() -> bool:
 
 def compile_ahead() -> bool:
     """Compiles what every start would otherwise work out anew. False where the installation cannot be written."""
+    from guardsh.system.bundling import write_bundle
+
     return compile_shipped() and write_bundle()
 
 
@@ -98,12 +99,13 @@ class Loader:
         return file
 
     def _compiled(self, text: PolicyText, earlier: list[PolicyFile]) -> PolicyFile:
-        slot = None if text.layer == GIVEN else slot_of(text, _context(earlier), self.caller.environment)
-        compiled = slot.read() if slot else None
-        is_stored = compiled is not None
-        if compiled is None:
-            compiled = _compile(text, earlier)
-            is_stored = bool(slot and self.write_compiled and slot.write(compiled))
+        slots = []
+        for slot in slots_of(text, _context(earlier), self.caller):
+            if (compiled := slot.read()) is not None:
+                return PolicyFile(text.path, text.layer, text.folder, compiled, is_stored=True)
+            slots.append(slot)
+        compiled = _compile(text, earlier)
+        is_stored = self.write_compiled and any(slot.write(compiled) for slot in slots)
         return PolicyFile(text.path, text.layer, text.folder, compiled, is_stored)
 
 

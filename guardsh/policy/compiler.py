@@ -107,7 +107,7 @@ def compile_index(entries: Iterable[IndexEntry]) -> dict[str, bytes]:
     buckets: dict[str, dict[str, list[Fields]]] = {}
     for key, needle, fields in entries:
         buckets.setdefault(key, {}).setdefault(needle, []).append(fields)
-    return {key: marshal.dumps(marshal_values(bucket)) for key, bucket in buckets.items()}
+    return {key: _packed(bucket) for key, bucket in buckets.items()}
 
 
 def marshal_values(values: dict[str, Any]) -> dict[str, bytes]:
@@ -122,9 +122,19 @@ def catalog_of(*tables: dict[str, bytes]) -> Catalog:
 def compile_tables(documents: list[Document]) -> dict[str, bytes]:
     """An error is put down to the last of `documents`."""
     try:
-        return marshal_values(index_tables([document.values for document in documents]))
+        families: dict[str, Any] = index_tables([document.values for document in documents])
     except TableError as error:
         raise documents[-1].error(("program", error.index, error.key), str(error)) from None
+    return {name: _packed(family) for name, family in families.items()}
+
+
+def _packed(entries: dict[str, Any]) -> bytes:
+    """So that each entry can be unpacked alone."""
+    return marshal.dumps(marshal_values(entries))
+
+
+def _unpacked(family: bytes) -> dict[str, Any]:
+    return {name: marshal.loads(entry) for name, entry in marshal.loads(family).items()}
 
 
 @contextmanager
@@ -180,9 +190,9 @@ def _own_tables(root: TomlTable, shipped: Compiled) -> tuple[dict[str, bytes], l
     for program in [program for program in tables if catalog.program(program).table]:
         entry = next((entry for entry in entries if program in _programs_named(entry)), entries[0])
         overlaps.append((entry.line(), program))
-        own = marshal.loads(tables.pop(program))
+        own = _unpacked(tables.pop(program))
         if program in shipped["tables"]:
-            tables[program] = marshal.dumps(_laid_under(marshal.loads(shipped["tables"][program]), own))
+            tables[program] = _packed(_laid_under(_unpacked(shipped["tables"][program]), own))
     return tables, overlaps
 
 

@@ -23,6 +23,9 @@ DROP_IN_FOLDER = "policy.d"
 PROJECT_FILE = ".guardsh.toml"
 _COARSEST_TICK_NS = 3 * 10**9  # a file rewritten within one tick of its file system's clock may keep its times
 _NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+_BINDING = (b"\nlock=", b"\nsyslog=", b"\nfleet", b"\\u0", b"\\x")  # an escape may spell any key
+_AROUND_KEYS = b" \t\"'[\0" + bytes(range(128, 256))
+_SMALL_LETTERS = bytes(range(256)).lower().replace(b"\r", b"\n")
 
 
 class PolicyText:
@@ -68,6 +71,13 @@ def layer_files(caller: Caller, *starts: str | None) -> list[Location]:
             if layer != USER or not is_behind_a_closed_folder(folder, caller.uid):
                 raise
     return files + project_files(caller.uid, *starts)
+
+
+def node_may_bind(caller: Caller) -> bool:
+    """Whether a node file may set what no user's file can undo. It goes by the text, and trusts no compiled form."""
+    locations = [(path, layer, folder) for path, layer, folder in layer_files(caller) if layer == NODE]
+    texts = [b"\n" + read_source(*one).content.translate(_SMALL_LETTERS, _AROUND_KEYS) for one in locations]
+    return any(mark in text for text in texts for mark in _BINDING)
 
 
 def is_behind_a_closed_folder(path: str, uid: int) -> bool:

@@ -8,12 +8,13 @@ import posix
 import stat
 import sys
 
+from guardsh.model.caller import Caller
 from guardsh.model.product import VERSION
-from guardsh.policy.model import PROJECT
-from guardsh.policy.sources import PolicyText
+from guardsh.policy.model import GIVEN, NODE, PROJECT
+from guardsh.policy.sources import PolicyText, node_may_bind
 from guardsh.system import folders
 from guardsh.system.files import PACKAGE, as_bytes, folder_of
-from guardsh.system.hints import Callable, Iterator, Mapping
+from guardsh.system.hints import Callable, Iterator
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -186,18 +187,19 @@ def shipped() -> Compiled:
     return _loaded[0]
 
 
-def slot_of(source: PolicyText, context: bytes, environment: Mapping[str, str]) -> Slot | None:
-    """`context` stands for all else that the file's validity depends on."""
-    if source.status is None:
-        return None
+def slots_of(source: PolicyText, context: bytes, caller: Caller) -> Iterator[Slot]:
+    """The better place first. `context` stands for all else that the file's validity depends on."""
+    if source.status is None or source.layer == GIVEN:
+        return
     key = context + digest(source.content)
-    if source.layer == PROJECT:
-        name = digest(as_bytes(source.path)).hex()
-        # The cache is this account's, whoever owns the project.
+    if source.layer != PROJECT:
+        folder, _, name = source.path.rpartition("/")
+        yield Slot(f"{folder}/{COMPILED_FOLDER}", name, key, source.status)
+    # What the account can write, its agent can forge. That gains it nothing, unless the node holds it to something.
+    if source.layer != NODE or not node_may_bind(caller):
         own = posix.stat_result((0o600, 0, 0, 0, posix.geteuid(), posix.getegid(), 0, 0, 0, 0))
-        return Slot(f"{folders.user_cache(environment)}/projects", name, key, own)
-    folder, _, name = source.path.rpartition("/")
-    return Slot(f"{folder}/{COMPILED_FOLDER}", name, key, source.status)
+        name = digest(as_bytes(source.path)).hex()
+        yield Slot(f"{folders.user_cache(caller.environment)}/{source.layer}s", name, key, own)
 
 
 def _shipped_slot() -> Slot:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import marshal
+
 from guardsh.model.arguments import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec, Program
 from guardsh.model.caches import keep
 from guardsh.programs.reading import read_arguments
@@ -30,6 +32,7 @@ def program_name(path: str) -> str:
 
 class Catalog:
     """`lookup` gives, for a program's name, its entries by full name: a table, or the name that this is an alias of.
+    Either may be marshalled.
 
     Threads may share it, since each of its caches has a bound and changes in single steps.
     """
@@ -40,7 +43,7 @@ class Catalog:
 
     def __init__(self, lookup: Callable[[str], Any]) -> None:
         self._lookup = lookup
-        self._families: dict[str, dict[str, Table | str]] = {}
+        self._families: dict[str, dict[str, Any]] = {}
         self._entries: dict[str, Program] = {}
         self._programs: dict[str, Program] = {}
 
@@ -87,7 +90,11 @@ class Catalog:
             entries = self._lookup(family) or {}
             if entries or (len(self._families) < MAX_KEPT and len(family) < _LONGEST_KEPT):
                 self._families[family] = entries
-        return entries.get(name)
+        stored: Table | str | bytes | None = entries.get(name)
+        if isinstance(stored, bytes):  # of git's many entries, a command needs two
+            entries[name] = marshal.loads(stored)
+            return self._stored(name)
+        return stored
 
     def _find(self, name: str, hops: int) -> tuple[str, Table] | None:
         """The entry's own name and table, through aliases and `like`."""

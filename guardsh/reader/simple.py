@@ -6,11 +6,15 @@ from guardsh.model.parts import Part
 from guardsh.model.words import Budget, PastBound, Word, any_words, known
 from guardsh.reader.builtins.dispatch import read_builtin
 from guardsh.reader.commands.launch import read_program
-from guardsh.reader.expand.expansion import Expansion
+from guardsh.reader.expand.plain import plain_words
 from guardsh.reader.flow.site import Site, begin
 from guardsh.reader.state.shell import DIALECTS
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guardsh.reader.expand.expansion import Expansion
 
 
 class _Site(Site):
@@ -77,12 +81,24 @@ def _may_exit(walker: Walker) -> None:
 
 
 def _read_as_written(walker: Walker, node: tree.Simple) -> None:
-    expansion = Expansion(walker, defers=True, tests=bool(node.words) and node.words[0].plain in ("test", "["))
     try:
-        lists = expansion.lists(node.words)
+        has_only_words = not (node.assignments or node.redirects or "keyword" in walker.state.options)
+        plain = plain_words(walker, node.words) if has_only_words else None
+        if plain is None:
+            from guardsh.reader.expand.expansion import Expansion
+
+            expansion = Expansion(walker, defers=True, tests=bool(node.words) and node.words[0].plain in ("test", "["))
+            lists = expansion.lists(node.words)
     except PastBound:
         _read_start_only(walker, node)
         raise
+    if plain is None:
+        _read_expanded(walker, node, expansion, lists)
+    else:
+        _Site(walker).run(plain)
+
+
+def _read_expanded(walker: Walker, node: tree.Simple, expansion: Expansion, lists: list[tuple[Word, ...]]) -> None:
     if "keyword" in walker.state.options:
         walker.forget_all()  # any word may assign
         lists += [tuple(word for word in words if not _looks_assigned(word)) for words in lists]

@@ -11,17 +11,14 @@ from _frozen_importlib import ModuleSpec  # importlib.machinery's, without the i
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathlib import Path
     from types import CodeType, ModuleType
 
     Record = tuple[str, int, int, list[str], CodeType]  # the file, its size and time, what it imports, and its code
 
 _PACKAGE = __file__.rsplit("/", 2)[0]
-_PATH = f"{_PACKAGE}/__pycache__/modules.{sys.implementation.cache_tag}.{sys.hexversion:x}.bundle"
-_SIZE_BYTES = 4
-_LONGEST_RECORD = 1 << 24
-_EVERY_COMMAND = "guardsh.harnesses.gate"  # with all that it imports
-_NOT_IN_A_SHELL = {"cli", "wiring"}
+BUNDLE = f"{_PACKAGE}/__pycache__/modules.{sys.implementation.cache_tag}.{sys.hexversion:x}.bundle"
+SIZE_BYTES = 4
+LONGEST_RECORD = 1 << 24
 
 
 class _Importer:
@@ -37,9 +34,9 @@ class _Importer:
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        size = int.from_bytes(posix.read(descriptor, _SIZE_BYTES))
+        size = int.from_bytes(posix.read(descriptor, SIZE_BYTES))
         self._index: dict[str, int | Record] = dict(marshal.loads(posix.read(descriptor, size)))
-        self._start = _SIZE_BYTES + size
+        self._start = SIZE_BYTES + size
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in self._index:
@@ -59,7 +56,7 @@ class _Importer:
     def _record(self, entry: "int | Record") -> "Record":
         if not isinstance(entry, int):
             return entry
-        offset, length = divmod(entry, _LONGEST_RECORD)
+        offset, length = divmod(entry, LONGEST_RECORD)
         record: Record = marshal.loads(posix.pread(self._descriptor, length, self._start + offset))
         return record
 
@@ -100,66 +97,10 @@ class _Importer:
 
 def use_bundle() -> None:
     try:
-        descriptor = posix.open(_PATH, posix.O_RDONLY)  # the exec closes it
+        descriptor = posix.open(BUNDLE, posix.O_RDONLY)  # the exec closes it
         if descriptor > 2:
             sys.meta_path.insert(0, _Importer(descriptor))
         else:
             posix.close(descriptor)  # it would stand in for a standard descriptor that the caller closed
     except (OSError, EOFError, ValueError, TypeError, MemoryError):
         pass
-
-
-def write_bundle() -> bool:
-    """Says whether it could be written."""
-    from pathlib import Path
-
-    from guardsh.system.writing import replace_file
-
-    sources = {
-        ".".join(("guardsh", *names)).removesuffix(".__init__"): source
-        for source in sorted(Path(_PACKAGE).rglob("*.py"))
-        if _NOT_IN_A_SHELL.isdisjoint(names := source.relative_to(_PACKAGE).with_suffix("").parts)
-    }
-    records: dict[str, Record] = {}
-    for module, source in sources.items():
-        status = source.stat()
-        imported, code = _compiled(source)
-        needs = [name for name in imported if name in sources]
-        records[module] = str(source)[len(_PACKAGE) :], status.st_size, int(status.st_mtime), needs, code
-    index: dict[str, int | Record] = {}
-    pending, blobs, offset = [_EVERY_COMMAND], [], 0
-    while pending:
-        index[module] = record = records[module := pending.pop()]
-        pending += [name for name in record[3] if name not in index]
-    for module in records.keys() - index.keys():
-        blobs.append(marshal.dumps(records[module]))
-        index[module] = offset * _LONGEST_RECORD + len(blobs[-1])
-        offset += len(blobs[-1])
-    header = marshal.dumps(index)
-    try:
-        Path(_PATH).parent.mkdir(exist_ok=True)
-        replace_file(_PATH, b"".join([len(header).to_bytes(_SIZE_BYTES), header, *blobs]), 0o644)
-    except OSError:
-        return False
-    return True
-
-
-def _compiled(source: "Path") -> "tuple[list[str], CodeType]":
-    """What it may import at its top, and its code without docstrings and what serves only type checkers."""
-    import __future__
-
-    import ast
-
-    tree = ast.parse(source.read_bytes())
-    tree.body = [node for node in tree.body if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")]
-    imports = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
-    imported = [name for one in imports for name in (str(one.module), *(f"{one.module}.{to.name}" for to in one.names))]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.If) and isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING":
-            node.body = [ast.copy_location(ast.Pass(), node)]
-        elif isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-    flags = __future__.annotations.compiler_flag
-    return imported, compile(tree, source, "exec", flags, dont_inherit=True, optimize=2)

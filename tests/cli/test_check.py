@@ -117,6 +117,18 @@ def test_batch(account):
     assert [json.loads(line)["decision"] for line in done.stdout.splitlines()] == [want for _, want in lines]
 
 
+def test_a_large_batch_and_its_replay_keep_their_order(account):
+    commands = [f"touch {'refused' if number % 7 == 3 else 'other'} {number % 1500}" for number in range(2100)]
+    lines = "".join(json.dumps({"command": command}) + "\n" for command in commands)
+    policy = write(account.home / "proposed.toml", rule("refuse", "touch refused"))
+    verdicts = map(json.loads, account.run("check", "--batch", "--policy", policy, input=lines).stdout.splitlines())
+    assert [(one["parts"][0]["words"], one["decision"]) for one in verdicts] == [
+        (command.split()[1:], "refuse" if "refused" in command else "allow") for command in commands
+    ]
+    changes = json.loads(account.run("replay", "--json", "--policy", policy, "-", input=lines * 2).stdout)["changes"]
+    assert [(one["command"], one["count"]) for one in changes] == [(one, 2) for one in commands if "refused" in one]
+
+
 def test_batch_answers_each_line_before_the_next(account):
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": account.environment, "text": True}
     with subprocess.Popen([account.launcher, "check", "--batch"], **options) as process:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from guardsh.approval.requests import waiting_requests
+from guardsh.approval.waiting import waiting_requests
 from guardsh.harnesses.descriptor import Harness
 from guardsh.harnesses.gemini.hook import starts_its_interface
 from guardsh.harnesses.hooks.protocol import ToolCall

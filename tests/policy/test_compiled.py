@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from guardsh.judge import loading
-from guardsh.policy import model, store
+from guardsh.policy import model, sources, store
 from guardsh.system.process import this_caller
 from tests.policy.conftest import rule, write
 
@@ -85,8 +85,43 @@ def test_a_damaged_or_foreign_file_is_passed_over_and_replaced(layers, compiled,
 def test_failure_to_write_is_silent(layers, block):
     layers.write(user=rule("refuse", "touch a"))
     block(layers.user / ".compiled")
+    (layers.root / "cache").write_text("")
     assert patterns(layers.load(write_compiled=True)) == ["touch a"]
     assert compiled_files(layers) == []
+
+
+@pytest.mark.parametrize("layer", ["node", "user"])
+def test_what_cannot_be_compiled_in_place_goes_to_the_cache(layers, layer):
+    layers.write(**{layer: rule("refuse", "cat package-lock.json", "id = 'lock'")})
+    layers.path(layer).with_name(".compiled").write_text("")
+    layers.load(write_compiled=True)
+    assert is_fresh(layers, layer)
+    assert patterns(layers.write(**{layer: rule("refuse", "touch b")}).load()) == ["touch b"]
+
+
+@pytest.mark.parametrize(
+    "binding",
+    [
+        *(
+            "lock = true",
+            "\ufeffLOCK=true\r\n",
+            "# a\n\t'lock' = true",
+            '"l\\u006fck" = true',
+            '"\\U0000006cock" = true',
+        ),
+        *("syslog = true", "[ fleet ]\nservers = ['nats://127.0.0.1']", "fleet.servers = ['nats://127.0.0.1']"),
+    ],
+)
+def test_a_node_that_binds_its_accounts_takes_nothing_from_their_cache(layers, binding):
+    layers.write(node=rule("refuse", "touch a"))
+    (layers.node / ".compiled").write_text("")
+    layers.load(write_compiled=True)
+    source = sources.read_source(str(layers.path("node")), "node", str(layers.node))
+    *_, slot = store.slots_of(source, store.shipped()["digest"], this_caller(layers.environment))
+    assert slot.write(slot.read() | {"stops": {}})
+    assert patterns(layers.load()) == []
+    write(layers.node / "policy.d" / "later.toml", binding)
+    assert patterns(layers.load()) == ["touch a"]
 
 
 @pytest.mark.parametrize(("source", "umask", "expected"), [(0o600, 0, 0o600), (0o666, 0, 0o644), (0o644, 0o77, 0o644)])

@@ -9,7 +9,7 @@ from datetime import datetime
 
 import click
 
-from guardsh.approval.requests import waiting_requests
+from guardsh.approval.waiting import waiting_requests
 from guardsh.audit.log import HARNESS, NO, OBSERVED
 from guardsh.audit.reading import Entry, read_log
 from guardsh.audit.redaction import MARK, Redaction

@@ -90,7 +90,7 @@ def _decide(tool_call: ToolCall) -> Reply | None:
     saved = judged.save_first(calls[0], policy, host) if reply is None or reply[0] != DENY else None
     if reply or not (tool_call.shell_is_guarded() or tell_watch(environment)):
         name = tool_call.harness.name
-        outcome, _, answer = ending or ("", "", None)
+        outcome, answer = (ending.outcome, ending.answer) if ending else ("", None)
         log.record(
             verdict,
             command,

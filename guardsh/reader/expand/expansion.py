@@ -5,6 +5,7 @@ from __future__ import annotations
 from guardsh.model.words import ANY, NAME_KINDS, NUMBER, Word, any_words
 from guardsh.reader.expand.fields import BARE, EXPANDED, QUOTED, as_text
 from guardsh.reader.expand.outcomes import DEFAULT_IFS, Expander
+from guardsh.reader.expand.plain import plain_words
 from guardsh.reader.state.shell import NO_BRACES, ZSH
 from guardsh.reader.state.texts import FIRST_HOLE
 from guardsh.syntax import tree
@@ -19,14 +20,10 @@ if TYPE_CHECKING:
 class Expansion(Expander):
     def lists(self, words: Sequence[tree.RawWord]) -> list[tuple[Word, ...]]:
         """Each list of fields that the words may become."""
+        if (plain := plain_words(self.walker, words)) is not None:
+            return [plain]
         self.walker.budget.spend(3 * len(words))
-        plain = [Word((text,)) for word in words if (text := word.plain or _all_quoted(word)) is not None]
-        if len(plain) == len(words) and self._keeps_plain_text():
-            return [tuple(plain)]
         return self.outcomes(lambda: self._list(words))
-
-    def _keeps_plain_text(self) -> bool:
-        return not self.walker.texts.holes and ZSH not in self.walker.state.options
 
     def _list(self, words: Sequence[tree.RawWord]) -> tuple[Word, ...]:
         # After `command` or `builtin`, only some shells and modes keep a declaration's assignments whole.
@@ -46,8 +43,8 @@ class Expansion(Expander):
 
     def fields(self, word: tree.RawWord, *, element: bool = False) -> list[Word]:
         walker = self.walker
-        if (text := word.plain or _all_quoted(word)) is not None and self._keeps_plain_text():
-            return [Word((text,))]
+        if plain := plain_words(walker, (word,)):
+            return [*plain]
         if ZSH in walker.state.options:
             from guardsh.reader.expand.zsh import without_qualifier
 
@@ -145,14 +142,6 @@ class Expansion(Expander):
         from guardsh.reader.expand.tildes import expand_tildes
 
         return expand_tildes(self, pieces, assignment, argument)
-
-
-def _all_quoted(word: tree.RawWord) -> str | None:
-    """The text of a word that is one quoted stretch, in which nothing expands."""
-    pieces = word.pieces
-    if len(pieces) == 1 and type(pieces[0]) is tree.DoubleQuoted:
-        pieces = pieces[0].pieces
-    return pieces[0].text if len(pieces) == 1 and type(pieces[0]) is tree.Text and pieces[0].quoted else None
 
 
 def _is_from_disk(value: Word) -> bool:
