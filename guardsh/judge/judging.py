@@ -10,6 +10,7 @@ from guardsh.model.paths import Path, absolute
 from guardsh.model.verdict import FLOOR, INVALID_POLICY, Reason, Verdict
 from guardsh.model.words import Budget, PastBound
 from guardsh.policy.model import EVERY_PART, Policy, PolicyError, Rule
+from guardsh.programs.shell_line import SHELLS
 from guardsh.reader.read import read
 from guardsh.rules.lookup import mentions_of, names_of
 from guardsh.rules.places import Places
@@ -201,7 +202,10 @@ def _counts_now(part: Part, words: tuple[str, ...]) -> bool:
     if part.program is None or any(word.unknown for word in (*part.words, *part.writes, *part.reads, *part.removes)):
         return False
     has_streams = bool(part.writes or part.reads or part.feeders)
-    is_seen_later = bool(part.program) and not part.elsewhere and "signals" not in part.entry.listed("roles")
+    # What `python -m`, `bundle exec` or `tmux new` is given may never be an exec of its own beneath the watch.
+    is_in_code = any(one.program in SHELLS for one in part.launchers) if part.launchers else bool(part.context.span)
+    is_seen_later = (is_in_code or part.lenient) and bool(part.program) and not part.elsewhere
+    is_seen_later &= "signals" not in part.entry.listed("roles")
     return has_streams or bool(part.removes) or not is_seen_later or any(word.text is None for word in part.words)
 
 
