@@ -25,6 +25,7 @@ _BY_ROLE = {
     "operations": "operations",
     "applies-plans": "plans",
     "signals": "signals",
+    "patches": "changes",
 }
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import marshal
+import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -97,7 +98,7 @@ def _defaults(root: TomlTable, pack: str) -> dict[str, tuple[str, bytes]]:
             **{key: table.text(key) for key in ("id", "justification", "safer")},
             **{key: table.texts(key) for key in ("match", "not_match")},
             "pack": pack,
-            "data": {key: list(data.texts(key)) for key in data.values},
+            "data": {key: _spelled_out(data.texts(key)) for key in data.values},
         }
         defaults[table.text("id")] = (pack, marshal.dumps(fields))
     return defaults
@@ -110,7 +111,18 @@ def _finds(root: TomlTable, catalog: Catalog) -> Iterator[IndexEntry]:
             for key in ("patterns", "unless"):
                 for index, text in enumerate(table.texts(key)):
                     with pattern_errors_at(table, key, index):
-                        parse_pattern(text, catalog)
-            shared = {"default": default.text("id"), "unless": table.texts("unless"), "line": table.line()}
-            for pattern in table.texts("patterns"):
+                        for pattern in _spelled_out([text]):
+                            parse_pattern(pattern, catalog)
+            unless = tuple(_spelled_out(table.texts("unless")))
+            shared = {"default": default.text("id"), "unless": unless, "line": table.line()}
+            for pattern in _spelled_out(table.texts("patterns")):
                 yield *index_key(pattern), {**shared, "pattern": pattern, "may_match": table.flag("may_match")}
+
+
+def _spelled_out(texts: Iterable[str]) -> list[str]:
+    """In a default's patterns and data, `{a,b}` stands for each of them."""
+    spelled = []
+    for text in texts:
+        found = re.fullmatch(r"(.*?)\{([^{}]*,[^{}]*)\}(.*)", text)
+        spelled += _spelled_out(found[1] + one + found[3] for one in found[2].split(",")) if found else [text]
+    return spelled

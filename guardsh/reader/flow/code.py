@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part
-from guardsh.model.words import ANY, Gap, PastBound, Word, known
+from guardsh.model.words import ANY, Gap, PastBound, Word, joined, known
 from guardsh.reader.state.process import Activation
 from guardsh.reader.state.shell import Function
 from guardsh.reader.state.walker import Inside, Walker
@@ -15,6 +15,10 @@ def read_code(walker: Walker, part: Part, code: Word) -> None:
     part.runs_shell_code = True
     unknown = [gap for gap in code.gaps if gap.kind == ANY]
     has_text = bool(unknown) and any(isinstance(piece, str) and piece.strip() for piece in code.pieces)
+    if printed := [gap for gap in unknown if has_text and _is_printed_command(gap, code)]:
+        read_code(walker, part, Word(tuple(printed)))
+        read_code(walker, part, joined(":" if piece in printed else piece for piece in code.pieces))
+        return
     # A value among known text is an unknown word of that text.
     if unknown and not (has_text and all(gap.nature or _is_its_own(walker, gap, code) for gap in unknown)):
         origins = tuple(origin for gap in unknown for origin in gap.origins)
@@ -27,6 +31,16 @@ def read_code(walker: Walker, part: Part, code: Word) -> None:
             walker.settle()
             return
     walker.run_text(walker.nested(walker.with_holes(code), part))
+
+
+def _is_printed_command(gap: Gap, code: Word) -> bool:
+    """Whether a program's output stands as a command of its own, as in `bash -c "$(pyenv init -); make"`."""
+    at = code.pieces.index(gap)
+    before, after = ("\n" + Word(code.pieces[:at]).shown()).rstrip(" "), Word(code.pieces[at + 1 :]).shown() + "\n"
+    if before.endswith('eval "') and after.startswith('"'):
+        before, after = before.removesuffix('eval "').rstrip(" "), after[1:]
+    ends = (";", "\n", "&&")
+    return bool(gap.origins) and not gap.nature and before.endswith(ends) and after.lstrip(" ").startswith(ends)
 
 
 def _is_its_own(walker: Walker, gap: Gap, code: Word) -> bool:
