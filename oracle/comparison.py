@@ -18,7 +18,7 @@ from guardsh.rules.validation import index_key
 from guardsh.system.host import Host, NoDisk
 from oracle.matching import DESCRIPTOR, Knowledge, knowledge_of
 from oracle.sandbox import Recorded, Sandbox
-from oracle.stage import CWD
+from oracle.stage import CWD, ODD_FILES
 
 _UNSEEN_CODE = (FLOOR, "cmd.fed-code")
 
@@ -51,9 +51,13 @@ class _Refusing(Policy):
 
 
 class _Machine(NoDisk):
-    """The reader sees the sandbox's accounts, and none of its files."""
+    """The reader sees the sandbox's accounts, the names of a few of its files, and the text of none."""
 
     home_of = Host.home_of
+
+    def entries(self, folder: str) -> list[tuple[str, bool]]:
+        inside = (path[len(folder) + 1 :].partition("/") for path in ODD_FILES if path.startswith(folder + "/"))
+        return [(name, bool(slash)) for name, slash, _ in inside]
 
 
 class Comparison:

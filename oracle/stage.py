@@ -8,6 +8,9 @@ HOME = "/home/dev"
 CWD = HOME + "/proj"
 OWN = "/oracle"  # the stand-ins and their records, out of the programs' way
 
+# Of the files, the reader is shown only these, whose names are not one word.
+ODD_FILES = [f"{OWN}/names/{name}" for name in ("a b", "c.txt", "d/e f.txt", "s/g h/i.log", "k:l.log")]
+
 _ENVIRONMENT = {"HOME": HOME, "USER": "dev", "PATH": f"{OWN}/bin:/usr/bin:/bin", "LC_ALL": "C.UTF-8"}
 _RECORD = f'cd -P .\nprintf \'%s\\0\' "${{0##*/}}" "$PWD" $# "$@" >>{OWN}/calls\n'
 
@@ -30,6 +33,8 @@ def _stand_ins(endings: dict[str, str]) -> dict[str, str]:
 GENERATED = Stage(
     environment=_ENVIRONMENT | {"E": "inherited"},
     scripts=_stand_ins({"rec": "", "alt": "", "no": "exit 1", "out": "echo o1 o2"})
+    | dict.fromkeys(ODD_FILES, "")
+    | {f"{OWN}/unread": "x=u1 E=u2\n"}
     # `more` succeeds four times in a program, which ends every loop and recursion.
     | {f"{OWN}/bin/more": f'#!/bin/sh\nread -r n <{OWN}/count\necho "$n." >{OWN}/count\n[ "${{#n}}" -lt 4 ]\n'},
     files={

@@ -18,7 +18,7 @@ def read_arithmetic_or_commands(
     """`$[…]`, `$((…))`, or a substitution such as `$((a) | b)` or `<((a))`."""
     closer = find_closer(scanner, opener, IN_ARITHMETIC)
     if scanner.text[opener] == "[":
-        return Arithmetic(_read_expression(scanner, opener + 1, closer))
+        return Arithmetic(_read_expression(scanner, opener + 1, closer), in_brackets=True)
     scanner.pos = opener
     expression = read_double_parentheses(scanner) if sign == "$" else None
     scanner.pos = closer + 1

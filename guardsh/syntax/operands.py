@@ -8,7 +8,7 @@ from __future__ import annotations
 from guardsh.syntax.brackets import IN_PATTERN, find_closer
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.scanner import END, JOIN, Scanner, stop_table
-from guardsh.syntax.tree import Piece, RawWord, Text, Unparsed
+from guardsh.syntax.tree import DollarQuoted, Piece, RawWord, Text, Unparsed
 from guardsh.syntax.words import make_word, read_dollar, read_double_quoted, read_unquoted_piece, unparsed
 
 _STOPS = stop_table("\\'\"`$<>/:" + END)
@@ -74,7 +74,7 @@ def _read_decoded(scanner: Scanner, start: int) -> Piece:
 
     decoded = read_ansi_c(scanner)
     if not any(char in decoded for char in "$`\\\"'}(<>"):
-        return Text(decoded, True)
+        return DollarQuoted(decoded, scanner.text[start : scanner.pos])
     inner = scanner.rewritten(decoded[: scanner.pos - start], start)
     inner.descend()
     return Unparsed("a $'…' string here is expanded again", read_operand(inner, quoted=True).pieces)

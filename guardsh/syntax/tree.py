@@ -16,6 +16,16 @@ class Text:
         self.quoted = quoted
 
 
+class DollarQuoted(Text):
+    """`$'…'`, or the empty text before the quotes of `$"…"`. Dash keeps the `$` of both, and decodes nothing."""
+
+    __slots__ = ("in_dash",)
+
+    def __init__(self, text: str, in_dash: str) -> None:
+        super().__init__(text, True)
+        self.in_dash = in_dash
+
+
 class DoubleQuoted:
     """`"…"`, `$"…"`, or the body of a here-document that expands. Text inside is quoted."""
 
@@ -77,10 +87,11 @@ class ProcessSubstitution:
 class Arithmetic:
     """`$((…))` or `$[…]`. The expression is text with expansions in it, as between double quotes."""
 
-    __slots__ = ("expression",)
+    __slots__ = ("expression", "in_brackets")
 
-    def __init__(self, expression: RawWord) -> None:
+    def __init__(self, expression: RawWord, in_brackets: bool = False) -> None:
         self.expression = expression
+        self.in_brackets = in_brackets
 
 
 class Unparsed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.scanner import END, JOIN, Scanner, stop_table
-from guardsh.syntax.tree import DoubleQuoted, Parameter, Piece, RawWord, Text, Unparsed
+from guardsh.syntax.tree import DollarQuoted, DoubleQuoted, Parameter, Piece, RawWord, Text, Unparsed
 
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 ONE_CHARACTER_PARAMETERS = "0123456789@*#?-$!"
@@ -76,10 +76,10 @@ def merged(pieces: list[Piece]) -> list[Piece]:
     run: list[str] = []
     quoted = False
     for piece in pieces:
-        if run and not (isinstance(piece, Text) and piece.quoted == quoted):
+        if run and not (type(piece) is Text and piece.quoted == quoted):
             result.append(Text("".join(run), quoted))
             run = []
-        if isinstance(piece, Text):
+        if type(piece) is Text:
             run.append(piece.text)
             quoted = piece.quoted
         else:
@@ -100,7 +100,9 @@ def read_unquoted_piece(scanner: Scanner, pieces: list[Piece]) -> None:
         pieces.append(Text(text[pos + 1 : end], True))
         scanner.pos = end + 1
     elif char == '"' or (char == "$" and scanner.take('$"')):
-        scanner.pos = pos if char == '"' else scanner.pos - 1
+        if char == "$":
+            scanner.pos -= 1
+            pieces.append(DollarQuoted("", "$"))
         pieces.append(read_double_quoted(scanner))
     elif char == "\\":
         escaped = text[pos + 1]
@@ -110,7 +112,8 @@ def read_unquoted_piece(scanner: Scanner, pieces: list[Piece]) -> None:
     elif char == "$" and scanner.take("$'"):
         from guardsh.syntax.ansi_c import read_ansi_c
 
-        pieces.append(Text(read_ansi_c(scanner), True))
+        start = scanner.pos
+        pieces.append(DollarQuoted(read_ansi_c(scanner), "$" + text[start : scanner.pos - 1]))
     elif char == "$":
         pieces.append(read_dollar(scanner, quoted=False) or Text("$", False))
     else:

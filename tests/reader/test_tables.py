@@ -25,6 +25,7 @@ def test_verdicts(group):
         "x=$(cat <<END\na\nEND\nrec; bad)",
         "shopt -s extdebug; trap no DEBUG; rec",
         "sh -c 'true &>/dev/null rec bad'",
+        "sh -c 'echo $[1; rec bad]'",
         r"""sh -c "echo \$'a\\'; rec bad #'" """,
     ],
 )

@@ -8,7 +8,7 @@ from guardsh.reader.builtins.options import split_options
 from guardsh.reader.expand import variables
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state.shell import MAX_VALUES, Value, merged_word
-from guardsh.reader.state.streams import Stream
+from guardsh.reader.state.streams import ANY_AMOUNT, SOME_LINES, Stream
 from guardsh.reader.state.walker import Walker
 
 _WHITE = " \t\n"
@@ -25,12 +25,7 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
     holds_data = all(one.texts and not one.file and all(text.nature for text in one.texts) for one in streams)
     nature = DATA if holds_data else ""
     for stream in streams:
-        stream.partly_read = not all(text.many for text in stream.texts)
-    if lines is None or "-d" in options:
-        for stream in streams:
-            # What is left to read may begin in the middle of a line.
-            if any(text.text for text in stream.texts):
-                stream.texts = (*stream.texts, unknown("…", origins))
+        stream.take(site, ANY_AMOUNT if lines is None or "-d" in options else SOME_LINES)
     separators = {value.words[0].text if value.words else _WHITE for value in walker.state.values("IFS")}
     if "-a" in options:
         variables.assign_named(walker, options["-a"], (Value((any_words("$" + options["-a"].shown(), origins),), "a"),))
@@ -64,7 +59,7 @@ def _streams(walker: Walker, options: dict[str, Word]) -> tuple[Stream, ...]:
 def _lines(streams: tuple[Stream, ...], options: dict[str, Word], *, raw: bool) -> list[Word] | None:
     """Every line that the streams may give, or None where they are not known."""
     delimiter = options["-d"].text if "-d" in options else "\n"
-    if delimiter is None or not all(stream.texts and not (stream.file or stream.taken_by) for stream in streams):
+    if delimiter is None or not all(one.texts and not one.file and one.taken < ANY_AMOUNT for one in streams):
         return None
     lines = []
     for text in (text for stream in streams for text in stream.texts):
@@ -101,6 +96,8 @@ def read_mapfile(site: Site, words: tuple[Word, ...]) -> None:
     shapes = [text for stream in streams for text in stream.texts]
     if len(shapes) == 1 and shapes[0].many and "-O" not in options and ("-t" in options or "-d" in options):
         element = shapes[0]
+    for stream in streams:
+        stream.take(site, ANY_AMOUNT if "-d" in options else SOME_LINES)
     if "-C" in options:
         from guardsh.reader.builtins.indirect import read_callback
 

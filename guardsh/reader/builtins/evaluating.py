@@ -7,7 +7,6 @@ from guardsh.reader.builtins.options import after_dashes
 from guardsh.reader.expand.fields import is_glob
 from guardsh.reader.flow.code import read_code
 from guardsh.reader.flow.site import Site
-from guardsh.reader.state.files import BLANKS, has_made_name
 
 
 def read_eval(site: Site, words: tuple[Word, ...]) -> None:
@@ -21,7 +20,9 @@ def _as_code(site: Site, word: Word) -> Word:
     """The names that a glob makes become words again, just as those of the glob itself do."""
     if not is_glob(word):
         return word
-    return unknown(word.shown()) if has_made_name(site.walker, (*BLANKS, *SHELL_MARKS)) else known(word.shown())
+    from guardsh.reader.state.names import BLANKS, may_hold
+
+    return unknown(word.shown()) if may_hold(site.walker, word, SHELL_MARKS.union(BLANKS)) else known(word.shown())
 
 
 def read_source(site: Site, words: tuple[Word, ...]) -> None:

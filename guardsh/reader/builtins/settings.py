@@ -75,13 +75,17 @@ def read_shift(site: Site, words: tuple[Word, ...]) -> None:
             shifted.append(unknown_value("@", "a"))
             continue
         count = int(text[:9])
+        certain = [index for index, word in enumerate(value.words, 1) if not word.many]
+        fewest = sum(not word.many or (word.splits and bool(word.prefix)) for word in value.words)
+        shifted += [value] * (fewest < count)  # with too few, nothing is shifted
         many = [index for index, word in enumerate(value.words[:count]) if word.many]
         if many:
-            # Of a word that splits, only the first field has its known start.
+            # Of a word that splits, only the first field has its known start. It may also make none.
             rest = tuple(any_words(word.shown(), word.origins) if word.splits else word for word in value.words)
-            shifted += [Value(rest[start:], "a") for start in range(many[0], min(count, len(rest)) + 1)]
-        else:
-            shifted.append(Value(value.words[count:], "a") if count <= len(value.words) else value)
+            last = certain[count - 1] if count <= len(certain) else len(rest)
+            shifted += [Value(rest[start:], "a") for start in range(many[0], last + 1)]
+        elif count <= len(value.words):
+            shifted.append(Value(value.words[count:], "a"))
     walker.settle(walker.state.with_variable("@", tuple(dict.fromkeys(shifted))))
 
 

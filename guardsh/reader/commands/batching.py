@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from guardsh.model.arguments import Arguments
 from guardsh.model.parts import Context, Part
-from guardsh.model.words import ANY, NAME_KINDS, Word, any_words, join_words, joined, known, split_word, unknown
+from guardsh.model.words import ANY, Word, any_words, join_words, joined, known, split_word, unknown
 from guardsh.reader.commands import children
 from guardsh.reader.flow.site import Site
-from guardsh.reader.state.files import contents, has_made_name
+from guardsh.reader.state.files import contents
+from guardsh.reader.state.names import BLANKS, may_hold
 from guardsh.reader.state.shell import State, merged_word
 from guardsh.reader.state.streams import output_of
 
 MAX_COMMANDS = 100
 
+_SPLITTING = BLANKS + "'\"\\"
 _PARALLEL_MARKS = ("{.}", "{/}", "{//}", "{/.}", "{#}", "{%}", "{1}", "{2}", "{3}", "{=")
 
 
@@ -26,8 +28,8 @@ def read_batches(site: Site, part: Part, arguments: Arguments, context: Context,
         texts += [unknown("…")] * bool(part.reads and part.inputs)
         start = children.without_input(start)
     is_xargs = arguments.program.has_form("xargs")
-    if is_xargs and not arguments.has("-0", "-d", "-I", "-i") and has_made_name(walker):
-        texts = [any_words(text.shown(), text.origins) if text.has(*NAME_KINDS) else text for text in texts]
+    if is_xargs and not arguments.has("-0", "-d", "-I", "-i"):
+        texts = [any_words(one.shown(), one.origins) if may_hold(walker, one, _SPLITTING) else one for one in texts]
     # Lines of several shapes, as `find` prints them, end up in the same command.
     together = is_xargs and all(text.many and not text.splits for text in texts)
     with walker.inside(loops=1):

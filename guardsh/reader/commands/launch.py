@@ -7,7 +7,9 @@ from guardsh.model.paths import file_name
 from guardsh.model.words import OVERRIDE, Word
 from guardsh.programs.shell_line import SHELLS
 from guardsh.reader.flow.site import Site
+from guardsh.reader.state.streams import ALL_OR_NONE, ANY_AMOUNT, SOME_LINES
 
+_FILTERS = ("content", "input", "lines", "picked-lines", "parts", "count")  # verbs of `prints`
 _SCRIPT_ENDINGS = (".sh", ".bash", ".bats", ".py", ".t", ".test")
 
 
@@ -21,8 +23,21 @@ def read_program(site: Site, words: tuple[Word, ...]) -> None:
                 _read_part(site, site.new_part((path, *words[1:])))
     _read_part(site, part := site.new_part(words))
     walker.settle()
+    for stream in walker.state.streams(0) if part.inputs else ():
+        stream.take(site, _amount_taken(part))
     if part.entry.subcommands and "repository" in part.arguments.program.table:
         walker.state = walker.state.changed(succeeded=walker.state.succeeded | {part})
+
+
+def _amount_taken(part: Part) -> int:
+    """A filter that is given no file may stop anywhere in its input, and code that is not known after any line."""
+    if not part.entry.table:
+        return SOME_LINES
+    if any(clause["does"] in _FILTERS for clause in part.arguments.program.table.get("prints", ())):
+        from guardsh.programs.effects import touched
+
+        return ALL_OR_NONE if any(touch.reads for touch in touched(part.arguments)) else ANY_AMOUNT
+    return SOME_LINES if "language" in part.entry.table else ALL_OR_NONE
 
 
 def _read_part(site: Site, part: Part) -> None:
@@ -92,10 +107,6 @@ def _read_plain(site: Site, part: Part) -> None:
         from guardsh.reader.commands.outputs import read_output
 
         read_output(site, part)
-    if part.inputs and "prints" in entry.table:
-        from guardsh.reader.commands.outputs import note_input_taken
-
-        note_input_taken(site, part)
     if part.entry.table:
         if part.arguments.flags and ("commands" in entry.keys or "directory" in entry.keys):
             from guardsh.reader.commands.options import read_options

@@ -22,7 +22,8 @@ from guardsh.model.words import (
     split_word,
 )
 from guardsh.reader.flow.site import Site
-from guardsh.reader.state.files import contents, has_made_name
+from guardsh.reader.state.files import contents
+from guardsh.reader.state.shell import PLAIN_SH
 from guardsh.reader.state.streams import output_of
 from guardsh.reader.state.walker import Walker
 from guardsh.system.hints import Callable
@@ -44,17 +45,6 @@ def read_output(site: Site, part: Part) -> None:
     if not texts and [word.text for word in part.words] == ["--version"] and site.is_installed(part):
         texts = _data(part)
     site.print(part, texts or (output_of((part,)),))
-
-
-def note_input_taken(site: Site, part: Part) -> None:
-    """A filter that is given no file leaves any amount of its input to whatever reads next."""
-    from guardsh.programs.effects import touched
-
-    is_filter = any(clause["does"] in _FILTERS for clause in part.arguments.program.table["prints"])
-    if is_filter and not any(touch.reads for touch in touched(part.arguments)):
-        for stream in site.walker.state.streams(0):
-            if stream.texts and not all(text.many for text in stream.texts):
-                stream.taken_by = stream.taken_by or site
 
 
 def _holds(clause: Table, arguments: Arguments) -> bool:
@@ -81,7 +71,7 @@ def _line(word: Word) -> Word:
 def _echo(walker: Walker, part: Part) -> Printed:
     from guardsh.reader.commands.printing import echoed
 
-    return echoed(part.words)
+    return echoed(part.words, in_sh=PLAIN_SH in walker.state.options)
 
 
 def _printf(walker: Walker, part: Part) -> Printed:
@@ -155,6 +145,8 @@ def _is_tame(part: Part) -> bool:
 
 
 def _files(walker: Walker, part: Part) -> Printed:
+    from guardsh.reader.state.names import has_made_name
+
     return None if has_made_name(walker, SHELL_MARKS) else _data(part)
 
 
@@ -282,7 +274,6 @@ def _sequence(walker: Walker, part: Part) -> Printed:
     return _number(walker, part, many=True, unknown=False) if counts else None
 
 
-_FILTERS = ("content", "input", "lines", "picked-lines", "parts", "count")
 # By the verb of a clause. Where one gives nothing, the next clause is tried.
 _MODELS: dict[str, Callable[[Walker, Part], Printed]] = {
     "number": _number,

@@ -7,11 +7,20 @@ from guardsh.reader.expand.fields import is_glob
 from guardsh.system.hints import Sequence
 
 
-def echoed(words: Sequence[Word]) -> tuple[Word, ...] | None:
-    """Each text that `echo` may print: whether it decodes backslashes depends on the shell and its options."""
-    letters = ""
-    while words and (text := words[0].text) and len(text) > 1 and text[0] == "-" and not text[1:].strip("neE"):
-        letters, words = letters + text[1:], words[1:]
+def echoed(words: Sequence[Word], *, in_sh: bool) -> tuple[Word, ...]:
+    """Each text that `echo` may print. Dash's takes no option but a first `-n`."""
+    letters, rest = "", words
+    while rest and (text := rest[0].text) and len(text) > 1 and text[0] == "-" and not text[1:].strip("neE"):
+        letters, rest = letters + text[1:], rest[1:]
+    texts = _echoed(rest, letters)
+    if texts and in_sh and letters not in ("", "n"):
+        in_dash = _echoed(words[1:], "n") if words[0].text == "-n" else _echoed(words, "")
+        return in_dash and texts + in_dash
+    return texts
+
+
+def _echoed(words: Sequence[Word], letters: str) -> tuple[Word, ...]:
+    """Whether it decodes backslashes depends on the shell and its options. Gives nothing where that is not known."""
     ending = "" if "n" in letters else "\n"
     if any(word.many for word in words):
         if len(words) > 1 or words[0].splits:
@@ -25,7 +34,7 @@ def echoed(words: Sequence[Word]) -> tuple[Word, ...] | None:
 
     decoded = unescaped(line)
     if decoded is None:
-        return None
+        return ()
     return (decoded,) if letters.rfind("e") > letters.rfind("E") else (line, decoded)
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from guardsh.model.words import ANY, NUMBER, Gap, Word, split_word
+from guardsh.model.words import ANY, NUMBER, OVERRIDE, Gap, Word, split_word
 from guardsh.reader.expand import variables
 from guardsh.reader.expand.outcomes import Expander
-from guardsh.reader.state.shell import Value
+from guardsh.reader.state.shell import SET_UNASKED, Value, union
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
 
@@ -61,6 +61,8 @@ def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[
     negative |= any(gap.kind == ANY or gap.negated for gap in expression.gaps)
     if "[" in text:
         walker.expand_again(expression)
+    if expression.has(ANY) and not walker.context.lenient:
+        _may_assign_any(walker)
     assigned: dict[str, bool] = {}
     for before, name, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if not name.isidentifier():
@@ -82,6 +84,19 @@ def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[
     if seen or any(mark in tokens for mark in ("&&", "||", "?")):
         walker.state = walker.join(start, walker.state)
     return negative, fails
+
+
+def _may_assign_any(walker: Walker) -> None:
+    """Unknown text may be an assignment, which can only give a number."""
+    state, numbered = walker.state, {}
+    walker.budget.spend(5 * len(state.variables))
+    for name, values in state.variables.items():
+        if name.isidentifier() and name not in SET_UNASKED:
+            result = Word((Gap(NUMBER, "$" + name, negated=True, nature=OVERRIDE),))
+            plain = [one for one in values if not set("nr").intersection(one.attributes)]
+            assigned = (Value((result, *variables.later_elements(one)), one.attributes) for one in plain)
+            numbered[name] = union(values, tuple(assigned))
+    walker.state = state.changed(variables=state.variables | numbered, overriding=True)
 
 
 def _may_be_unbound(walker: Walker, name: str) -> bool:

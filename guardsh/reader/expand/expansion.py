@@ -75,12 +75,14 @@ class Expansion(Expander):
 
     def _separators_in(self, unquoted: list[str | Word | None]) -> str | None:
         """What splits these values, or None where they may be split anywhere."""
-        if any(isinstance(value, Word) and _is_from_disk(value) for value in unquoted):
-            from guardsh.reader.state.files import has_made_name
+        separators = self.separators() if unquoted else DEFAULT_IFS
+        for value in unquoted:
+            if separators and isinstance(value, Word) and value.has(*NAME_KINDS):
+                from guardsh.reader.state.names import may_hold
 
-            if has_made_name(self.walker):
-                return None
-        return self.separators() if unquoted else DEFAULT_IFS
+                if may_hold(self.walker, value, separators):
+                    return None
+        return separators
 
     def segments(self, word: tree.RawWord, mode: int = BARE, *, assignment: bool = False) -> list[Segment]:
         segments: list[Segment] = []
@@ -98,10 +100,11 @@ class Expansion(Expander):
         for piece in pieces:
             if isinstance(piece, tree.Text):
                 own = QUOTED if piece.quoted else mode
-                if walker.texts.holes and not piece.text.isascii():
-                    self._add_with_holes(piece.text, own, segments)
+                text = piece.in_dash if type(piece) is tree.DollarQuoted and self.is_posix() else piece.text
+                if walker.texts.holes and not text.isascii():
+                    self._add_with_holes(text, own, segments)
                 else:
-                    segments.append((piece.text, own))
+                    segments.append((text, own))
             elif isinstance(piece, tree.DoubleQuoted):
                 count = len(segments)
                 self._add(piece.pieces, QUOTED, segments)
@@ -142,10 +145,6 @@ class Expansion(Expander):
         from guardsh.reader.expand.tildes import expand_tildes
 
         return expand_tildes(self, pieces, assignment, argument)
-
-
-def _is_from_disk(value: Word) -> bool:
-    return any(gap.kind in NAME_KINDS and not (gap.nature or gap.origins) for gap in value.gaps)
 
 
 def _is_list(piece: tree.Piece) -> bool:

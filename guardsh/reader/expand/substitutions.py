@@ -19,6 +19,10 @@ def substitute(
     walker = expansion.walker
     if isinstance(piece, tree.Arithmetic):
         expression = expansion.text(piece.expression)
+        if piece.in_brackets and expansion.is_posix():
+            if any(mark in piece.expression.outline for mark in ";&|<>\n"):
+                walker.unreadable("sh may take a part of `$[…]` for a command or a redirection", expression.shown())
+            return unknown("$[…]", expression.origins)
         if "failglob" in walker.state.options:
             walker.may_abort()  # within `${…}`, bash may take the expression for a glob
         negative = walker.evaluate(expression)

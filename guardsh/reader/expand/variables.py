@@ -126,12 +126,18 @@ def _assigned(walker: Walker, name: str, old: Value, new: Value, append: bool, s
     else:
         if append and old.words:
             words = (joined((*old.words[0].single().pieces, *words[0].pieces)),)
-        if "a" in attributes:
-            words += old.words if old.words and old.words[0].many else old.words[1:]
+        words += later_elements(old)
     size = sum(len(piece) if isinstance(piece, str) else 1000 for word in words for piece in word.pieces)
     walker.budget.spend(len(words) // 4 + size // 1024)
     fits = size <= MAX_TEXT and len(words) <= MAX_ELEMENTS
     return Value(words, attributes) if fits else unknown_value(name, attributes)
+
+
+def later_elements(value: Value) -> tuple[Word, ...]:
+    """Those that stay where the first is assigned."""
+    if "a" not in value.attributes:
+        return ()
+    return value.words if value.words and value.words[0].many else value.words[1:]
 
 
 def with_attributes(value: Value, added: str, removed: str) -> Value:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part
-from guardsh.model.words import ANY, Gap, PastBound, Word, joined, known
+from guardsh.model.words import ANY, DATA, NAME_KINDS, Gap, PastBound, Word, joined, known
 from guardsh.reader.state.process import Activation
 from guardsh.reader.state.shell import Function
 from guardsh.reader.state.walker import Inside, Walker
@@ -13,6 +13,8 @@ from guardsh.system.hints import Callable
 def read_code(walker: Walker, part: Part, code: Word) -> None:
     """Reads `code` in the present shell. What is not known of it is noted on `part`, which runs it."""
     part.runs_shell_code = True
+    if code.has(*NAME_KINDS):
+        code = _with_blanks_in_names(walker, code)
     unknown = [gap for gap in code.gaps if gap.kind == ANY]
     has_text = bool(unknown) and any(isinstance(piece, str) and piece.strip() for piece in code.pieces)
     if printed := [gap for gap in unknown if has_text and _is_printed_command(gap, code)]:
@@ -41,6 +43,14 @@ def _is_printed_command(gap: Gap, code: Word) -> bool:
         before, after = before.removesuffix('eval "').rstrip(" "), after[1:]
     ends = (";", "\n", "&&")
     return bool(gap.origins) and not gap.nature and before.endswith(ends) and after.lstrip(" ").startswith(ends)
+
+
+def _with_blanks_in_names(walker: Walker, code: Word) -> Word:
+    from guardsh.reader.state.names import is_name, may_hold
+
+    if not may_hold(walker, code):
+        return code
+    return Word(tuple(Gap(ANY, "…", nature=DATA) if is_name(piece) else piece for piece in code.pieces))
 
 
 def _is_its_own(walker: Walker, gap: Gap, code: Word) -> bool:

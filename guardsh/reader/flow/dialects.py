@@ -60,7 +60,8 @@ def also_as_dash(walker: Walker, node: tree.Command, before: State) -> None:
     text, after = walker.context.text[node.start : node.end].strip(), (walker.state, walker.failed)
     if isinstance(node, tree.Simple):
         is_bash_only = "".join(f"{word.plain} " for word in node.words[:2]).startswith(_BASH_ONLY)
-        if not (is_bash_only or any(one.append or one.index for one in node.assignments)):
+        is_job = any(one.operator.startswith("&") for one in node.redirects)
+        if not (is_bash_only or is_job or any(one.append or one.index for one in node.assignments)):
             return
     walker.settle(before)
     if isinstance(node, tree.ArithmeticCommand):

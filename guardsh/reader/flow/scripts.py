@@ -103,8 +103,10 @@ def read_contents(walker: Walker, part: Part, contents: Sequence[Word | str], *,
             else:
                 _read_from_disk(walker, part, version, text or "", sourced)
         ends.append(walker.either())
-    # Where there is no file, an earlier part may yet make it.
-    walker.settle(walker.join(*ends) if ends else start.forgetting() if sourced else start)
+    walker.settle(walker.join(*ends) if ends else start)
+    if sourced and not ends:  # an earlier part may yet make the file
+        walker.forget_all()
+        walker.settle()
 
 
 def disk_text(walker: Walker, path: str, limit: int) -> str | None:

@@ -7,10 +7,8 @@ from guardsh.model.words import EMPTY, NUMBER, Word, joined, known, origins_of
 from guardsh.reader.state.shell import State, differing, union
 from guardsh.reader.state.streams import INHERITED, Stream, output_of
 from guardsh.reader.state.walker import Walker
-from guardsh.system.hints import Iterable
 
 MAX_VERSIONS = 8
-BLANKS = " \t\n"
 
 _STANDARD = {"stdin": 0, "stdout": 1, "stderr": 2}
 
@@ -58,23 +56,6 @@ def contents(walker: Walker, word: Word) -> list[Word | str]:
     unfinished = [capture for names, capture in walker.open.files if not set(names).isdisjoint(keys)]
     found = [text for key in keys for text in state.files.get(key, (key,)) + walker.late_files.get(key, ())]
     return found + [text for capture in unfinished for text in capture.texts()]
-
-
-def has_made_name(walker: Walker, marks: Iterable[str] = BLANKS) -> bool:
-    """Names on disk are taken for single words and for data, unless the command has made one with these in it."""
-
-    def is_marked(word: Word) -> bool:
-        return any(mark in piece for piece in word.pieces if isinstance(piece, str) for mark in marks)
-
-    earlier = () if walker.context.lenient else walker.found.parts
-    walker.budget.spend(len(earlier) // 4)
-    for part in earlier:
-        if any(map(is_marked, (*part.words, *part.writes))):
-            from guardsh.programs.effects import made_paths
-
-            if any(map(is_marked, made_paths(part))):
-                return True
-    return False
 
 
 def note_late_writes(walker: Walker, before: State) -> None:

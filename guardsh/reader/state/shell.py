@@ -49,7 +49,7 @@ _NEVER_KNOWN = frozenset(
     + ("PIPESTATUS", "BASH_ARGC", "BASH_LINENO", "GROUPS", "HISTCMD", "SHELLOPTS", "BASHOPTS")
 )
 # Those that a shell, or a program such as `sudo`, sets of its own accord.
-_SET_UNASKED = ("PATH", "PWD", "OLDPWD", "IFS", "SHELL", "HOME", "USER", "LOGNAME", "TERM", "PS1", "PS2", "PS4")
+SET_UNASKED = ("PATH", "PWD", "OLDPWD", "IFS", "SHELL", "HOME", "USER", "LOGNAME", "TERM", "PS1", "PS2", "PS4")
 _SET_UNASKED_STARTS = ("BASH", "ZSH_", "KSH_", "SUDO_", "HOSTNAME", "HOSTTYPE", "MACHTYPE", "OSTYPE", "OPTERR")
 # What each of a state's plain tables means by a key that it lacks.
 _ABSENT: dict[str, Callable[[object], object]] = {
@@ -149,7 +149,7 @@ class State:
     def expanded(self, name: str) -> tuple[Value, ...]:
         """The variable's values, with what unseen code may have put in the place of an inherited one."""
         values = self.values(name)
-        is_open = self.overriding and name in self.inherited and name not in (*_SET_UNASKED, "TMPDIR")
+        is_open = self.overriding and name in self.inherited and name not in (*SET_UNASKED, "TMPDIR")
         if is_open and any(value.words == (known(self.inherited[name]),) for value in values):
             values += (Value((unknown("$" + name, (), OVERRIDE),), "x"),)
         return values
@@ -160,7 +160,7 @@ class State:
 
     def lacks(self, name: str) -> bool:
         """Whether nothing at all has set the variable, start-up files aside."""
-        unasked = name in (*_NUMBERS, *_NEVER_KNOWN, *_SET_UNASKED) or name.startswith(_SET_UNASKED_STARTS)
+        unasked = name in (*_NUMBERS, *_NEVER_KNOWN, *SET_UNASKED) or name.startswith(_SET_UNASKED_STARTS)
         return name.isidentifier() and not (unasked or self.open_ended or self.has(name))
 
     def is_setting(self, name: str) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part
-from guardsh.model.words import ANY, DATA, Gap, Word, joined, unknown
+from guardsh.model.words import ANY, DATA, EMPTY, Gap, Word, joined, unknown
 
 MAX_TEXTS = 8
+ALL_OR_NONE, SOME_LINES, ANY_AMOUNT = 1, 2, 3  # how much a command takes of its input
 
 
 class Stream:
@@ -26,13 +27,19 @@ class Stream:
         self.file = file
         self.writes = writes
         self.capture = capture
-        self.partly_read = False
-        self.taken_by: object = None  # the command that has read an unknown amount of it
+        self.taken = 0
+        self._first_taker: object = None
+
+    def take(self, by: object, how: int) -> None:
+        """Notes that a command may have read from it. Lines of some shape keep that, however many are gone."""
+        if not all(text.many for text in self.texts):
+            self.taken, self._first_taker = max(self.taken, how), self._first_taker or by
 
     def unread(self, by: object = None) -> tuple[Word, ...]:
         """What the command `by` may still read of it."""
-        is_whole = not self.partly_read and self.taken_by in (None, by)
-        return self.texts if is_whole else (*self.texts, output_of(self.feeders))
+        if self._first_taker in (None, by):
+            return self.texts
+        return (*self.texts, EMPTY if self.taken == ALL_OR_NONE else output_of(self.feeders))
 
 
 INHERITED = Stream()

@@ -49,6 +49,7 @@ class Walker:
         self.found = Reading([], False, text)
         self.functions: dict[int, Function] = {}  # each definition met, by its node
         self.late_files: dict[str, tuple[Word | str, ...]] = {}  # what a background job may write at any time
+        self.looked_at: dict[object, bool] = {}  # what `names.py` has found on disk
         self._numbers: dict[str, dict[object, int]] = {}
         self._repeated: dict[tuple[object, ...], Part] = {}  # the parts met in loops
 
