@@ -45,7 +45,7 @@ def _selects_own_command(arguments: list[str]) -> bool:
 
     if not arguments:
         return b"_GUARDSH_COMPLETE" in posix.environ  # click's tab completion
-    return arguments[0] in COMMANDS or arguments[0] == "--help"
+    return arguments[0] in COMMANDS or arguments[0] == "--help" or arguments == ["-h"]
 
 
 def _shell(shell_name: str, arguments: list[str]) -> int:

@@ -19,7 +19,7 @@ _ROOTS = ("pass", "key", "auth", "sess", "sig", "cred")  # half of the words hol
 _WORDS = (*signs.STEMS, *signs.WORDS, *signs.FAINT_WORDS)
 _CLUES = (*_ROOTS, *set(_WORDS).difference([word for root in _ROOTS for word in _WORDS if root in word]))
 _PHRASES = ("private key", "identified ", "kind: secret", *signs.LEAD_INS)
-_MOST_KEPT = 4096
+_MOST_KEPT = 1024
 _grades: dict[str, int] = {}  # each command asks about the whole environment
 _SIEVES: dict[str, bytes] = {}  # for each set of characters above, what turns all others into spaces
 

@@ -99,7 +99,7 @@ def command(
             and (not rules or _is_among([*entry.rules, *(rule for rule, _ in entry.observed)], rules))
             and (session is None or _is_among([entry.session], [session]))
             and (host is None or _is_among([entry.host, entry.node], [host]))
-            and harness in (None, entry.harness)
+            and (harness is None or harness.lower() == entry.harness)
             and (since or entry.time) <= entry.time <= (until or entry.time)
         )
 

@@ -44,6 +44,7 @@ class _Commands(LazyGroup):
     names=COMMANDS,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     epilog=examples(
+        "guardsh run -- claude          guard an agent",
         "guardsh -c 'git status'        run a command, if the policy allows it",
         "guardsh check 'rm -rf ~'       judge a command without running it",
         "guardsh explain 'rm -rf ~'     see why",
@@ -53,7 +54,7 @@ class _Commands(LazyGroup):
 )
 @click.pass_context
 def main(context: click.Context) -> None:
-    """A stand-in for an AI agent's shell: it judges each command, then execs bash, asks or refuses.
+    """Guards an AI agent's shell: each command is judged, and then runs, waits for a person, or is refused.
 
     With bash's own arguments (-c, -lc, a script), guardsh is that shell. The commands below are for people.
     """

@@ -11,7 +11,7 @@ import tomlkit
 from guardsh.policy.document import Document
 from guardsh.policy.sources import PolicyText
 
-RuleFields = Mapping[str, str | Sequence[str]]
+RuleFields = Mapping[str, bool | str | Sequence[str]]
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
@@ -20,8 +20,10 @@ def rule_text(fields: RuleFields) -> str:
     return "".join(f"{line}\n" for line in ("[[rule]]", *_pairs(fields)))
 
 
-def toml_value(value: str | Sequence[str]) -> str:
+def toml_value(value: float | str | Sequence[str]) -> str:
     """Not tomlkit's: that leaves invisible characters bare, and writes an escape that tomllib rejects."""
+    if isinstance(value, int | float):
+        return str(value).lower()
     if not isinstance(value, str):
         return f"[{', '.join(map(toml_value, value))}]"
     return '"' + "".join(_ESCAPES.get(char) or _visible(char) for char in value) + '"'

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NODE, USER, PROJECT, GIVEN, PACK = "node", "user", "project", "given", "pack"
 OBSERVE, ENFORCE = "observe", "enforce"
 EVERY_PART = ""  # where the rules that name no program are filed
-_MOST_KEPT, _LONGEST_KEPT = 4096, 64  # names that an index was asked for
+_MOST_KEPT, _LONGEST_KEPT = 256, 64  # names that an index was asked for
 RULE_KINDS = ("stops", "trials", "allows")  # trials are the Asks and Refuses with `observe`
 
 # Each setting's values, loosest first.

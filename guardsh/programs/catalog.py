@@ -19,7 +19,7 @@ __all__ = [
 ]  # fmt: skip
 
 MAX_KEPT = 4096  # commands name programs without end
-_LONGEST_KEPT = 64
+_MOST_RECENT, _LONGEST_KEPT = 128, 64
 
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
@@ -53,7 +53,7 @@ class Catalog:
         if program is None:
             program = self._program(name)
             if len(name) < _LONGEST_KEPT:
-                keep(self._programs, name, program, MAX_KEPT)
+                keep(self._programs, name, program, _MOST_RECENT)
         return program
 
     def _program(self, name: str) -> Program:

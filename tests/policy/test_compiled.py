@@ -102,14 +102,14 @@ def test_what_cannot_be_compiled_in_place_goes_to_the_cache(layers, layer):
 @pytest.mark.parametrize(
     "binding",
     [
-        *(
-            "lock = true",
-            "\ufeffLOCK=true\r\n",
-            "# a\n\t'lock' = true",
-            '"l\\u006fck" = true',
-            '"\\U0000006cock" = true',
-        ),
-        *("syslog = true", "[ fleet ]\nservers = ['nats://127.0.0.1']", "fleet.servers = ['nats://127.0.0.1']"),
+        "lock = true",
+        "\ufeffLOCK=true\r\n",
+        "# a\n\t'lock' = true",
+        '"l\\u006fck" = true',
+        '"\\U0000006cock" = true',
+        "syslog = true",
+        "[ fleet ]\nserver = 'nats://127.0.0.1'\nsigners = '/signers'",
+        "fleet = { server = 'nats://127.0.0.1', signers = '/signers' }",
     ],
 )
 def test_a_node_that_binds_its_accounts_takes_nothing_from_their_cache(layers, binding):

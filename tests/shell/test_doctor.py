@@ -14,7 +14,7 @@ def complaints(account, **options):
 def test_the_fix_for_a_stale_node_policy_names_its_own_folder(account):
     node = account.home / "node/guardsh"
     node.mkdir(parents=True)
-    (node / "policy.toml").touch()
+    (node / "policy.toml").write_text("lock = true")
     (node / ".compiled").touch()
     options = {"env": {"XDG_CONFIG_DIRS": str(node.parent)}}
     (stale,) = (check for check in complaints(account, **options) if "not compiled" in check["detail"])
