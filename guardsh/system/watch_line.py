@@ -9,6 +9,7 @@ from guardsh.system import folders
 from guardsh.system.hints import Mapping
 
 ADDRESS = "/proc/guardsh/watch"
+SESSION = "session"  # what a session says as it starts
 HEARD = errno.EDOM  # no real exec fails so
 
 
