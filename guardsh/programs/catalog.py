@@ -88,7 +88,7 @@ class Catalog:
         entries = self._families.get(family)
         if entries is None:
             entries = self._lookup(family) or {}
-            if entries or (len(self._families) < MAX_KEPT and len(family) < _LONGEST_KEPT):
+            if entries:
                 self._families[family] = entries
         stored: Table | str | bytes | None = entries.get(name)
         if isinstance(stored, bytes):  # of git's many entries, a command needs two
