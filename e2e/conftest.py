@@ -26,6 +26,14 @@ def pytest_addoption(parser):
     parser.addoption("--image", type=Path, help="the root file system built from e2e/image/Dockerfile")
 
 
+def jail(writable, installed):
+    """bubblewrap's words. Claude Code adds to its envelope only where /tmp can be written, so that is a new one."""
+    words = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    for folder in (installed, CHECKOUT, sys.prefix):
+        words += ["--ro-bind", folder, folder]
+    return [*words, "--bind", writable, writable, "--unshare-net", "--unshare-pid", "--die-with-parent"]
+
+
 class Account:
     def __init__(self, harness, root, scratch):
         self.harness, self.root, self.scratch = harness, root, scratch
@@ -84,14 +92,9 @@ class Account:
         (self.root / "job.json").write_text(json.dumps(job))
         # Codex takes its shell from the passwd entry.
         (self.root / "passwd").write_text(f"dev:x:{os.getuid()}:{os.getgid()}::{self.home}:{self.login_shell}\n")
-        sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
-        # Claude Code adds to its envelope only where /tmp can be written, so what is needed there is put back.
-        for folder in (self.scratch, CHECKOUT, sys.prefix):
-            sandbox += ["--ro-bind", folder, folder]
-        sandbox += ["--bind", self.root, self.root]
-        sandbox += ["--ro-bind", self.root / "passwd", "/etc/passwd", "--unshare-net", "--unshare-pid"]
+        sandbox = [*jail(self.root, self.scratch), "--ro-bind", self.root / "passwd", "/etc/passwd"]
         driver = [sys.executable, "-m", "e2e.driver", self.root / "job.json"]
-        subprocess.run([*sandbox, "--die-with-parent", *driver], cwd=CHECKOUT, check=True, timeout=300)
+        subprocess.run([*sandbox, *driver], cwd=CHECKOUT, check=True, timeout=300)
         results = json.loads((self.root / "results.json").read_text())
         assert len(results) == len(calls), "the harness ended early: its screen is in the captured output"
         return results

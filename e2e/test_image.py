@@ -13,7 +13,7 @@ import pytest
 from e2e.harnesses import CLAUDE
 from e2e.policies import REFUSAL, RULES
 
-NODE = "1000"
+NODE = "1000"  # the image's account
 
 
 def test_the_agent_is_guarded_and_watched_under_roots_policy(request, tmp_path):

@@ -6,23 +6,21 @@ The packages need Python 3.12 or newer: if this is older, `python3.12` must be o
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from e2e.conftest import CHECKOUT, jail
+from e2e.policies import REFUSAL, RULES
 from guardsh.system.launcher import write_launcher
 
 PACKAGES = ["swe-rex==1.4.0", "openhands-tools==1.49.1", "openhands-sdk==1.49.1", "langchain==1.7.1"]
-CHECKOUT = Path(__file__).parent.parent
-JUSTIFICATION = "Markers are made by the test."
-POLICY = f'[[rule]]\ndecision = "refuse"\npattern = "touch refused"\njustification = "{JUSTIFICATION}"\n'
 # Each command, with what its output holds and its status.
 SCRIPT = [
     ("echo hello", "hello", 0),
     ("mkdir inner && cd inner && name=refused", "", 0),
     ('echo "in ${PWD##*/} with $name"', "in inner with refused", 0),
-    ("touch first; touch $name", JUSTIFICATION, 126),
-    ("for one in first $name\ndo\n  touch $one\ndone", JUSTIFICATION, 126),
+    ("touch first; touch $name", REFUSAL, 126),
+    ("for one in first $name\ndo\n  touch $one\ndone", REFUSAL, 126),
     ("cat > kept <<END\ntouch $name\nEND", "", 0),
     ("cat kept; (exit 3)", "touch refused", 3),
     ("exec dash", "cmd.guard", 126),
@@ -49,16 +47,13 @@ def test_it_runs_keeps_state_is_refused_and_carries_on(python, sandbox, tmp_path
     project.mkdir()
     write_launcher(bash)
     (root / ".config/guardsh").mkdir(parents=True)
-    (root / ".config/guardsh/policy.toml").write_text(POLICY)
+    (root / ".config/guardsh/policy.toml").write_text(RULES)
     (root / "commands.json").write_text(json.dumps([command for command, _, _ in SCRIPT]))
     environment = {"HOME": root, "PATH": f"{bash.parent}:/usr/bin:/bin", "SHELL": bash, "LANG": "C.UTF-8"}
     environment |= {"TERM": "xterm", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    jail = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
-    for folder in (python.parent.parent, CHECKOUT, sys.prefix):
-        jail += ["--ro-bind", folder, folder]
-    jail += ["--bind", root, root, "--unshare-net", "--unshare-pid", "--die-with-parent", "--chdir", project]
+    walls = [*jail(root, python.parent.parent), "--chdir", project]
     typist = [python, "-P", CHECKOUT / "tests/sessions/typists.py", sandbox, root]
-    subprocess.run([*jail, *typist], env=environment, stdin=subprocess.DEVNULL, check=True, timeout=300)
+    subprocess.run([*walls, *typist], env=environment, stdin=subprocess.DEVNULL, check=True, timeout=300)
 
     results = json.loads((root / "results.json").read_text())
     for (command, text, status), (output, their_status) in zip(SCRIPT, results, strict=True):

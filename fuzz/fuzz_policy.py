@@ -1,8 +1,7 @@
-"""Fuzzes policy files and patterns: each input is valid or a PolicyError, and a valid one can judge.
+"""Fuzzes policy files and patterns: each input is valid or a PolicyError, and a valid one can judge. Nothing is run.
 
-    .venv/bin/python fuzz/fuzz_policy.py -max_total_time=60 -timeout=5 -max_len=48 -len_control=0
-
-Commands are only judged, never run.
+Run from the checkout, with the `fuzz` extra:
+python -m fuzz.fuzz_policy -max_total_time=60 -timeout=5 -max_len=48 -len_control=0
 """
 
 import sys
@@ -79,7 +78,7 @@ def decision(policy, command):
     return judge(Call(command, "/home/dev/proj"), policy, HOST).decision
 
 
-def test_one(data):
+def fuzz(data):
     source = PolicyText("fuzzed", USER, "fuzzed", policy_text(data))
     try:
         policy = LOADER.of([source])
@@ -99,5 +98,5 @@ def test_one(data):
 
 
 if __name__ == "__main__":
-    atheris.Setup(sys.argv, test_one)
+    atheris.Setup(sys.argv, fuzz)
     atheris.Fuzz()

@@ -6,12 +6,12 @@ import json
 import re
 import time
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from guardsh.approval.requests import GRANTED_SECONDS, LONGEST_COMMAND
 from guardsh.approval.waiting import Waiting, waiting_of
 from guardsh.audit import log
+from guardsh.audit.lines import time_text
 from guardsh.fleet.server import ASKS, LOG, Message, Server, fields_of, node_of, number_of
 from guardsh.fleet.signatures import ANSWERS, signed, unverified
 from guardsh.model.decision import ASK
@@ -61,7 +61,7 @@ def as_record(message: Message) -> bytes:
         return b""
     fields: dict[str, Any] = {
         "v": log.VERSION,
-        "time": (message.time or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "time": time_text(message.time.timestamp() if message.time else time.time()),
         "decision": ASK,
         "outcome": log.GRANTED if statement.get("approve") is True else log.DECLINED,
     }

@@ -19,7 +19,7 @@ from guardsh.undo.restoring import Restoring
 from guardsh.undo.saves import Save, SavedFile, leaves
 
 _MOST_NAMED = 20
-_MOST_EARLIER = 3
+_MOST_IN_A_LINE = _MOST_EARLIER = 3
 _LONGEST_COMPARED = 1 << 20
 
 
@@ -54,9 +54,9 @@ def _redaction() -> Redaction:
     return Redaction("", os.environ)
 
 
-def some_paths(paths: list[str], most: int = 3) -> str:
-    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-    return ", ".join(map(short_path, paths[:most])) + more
+def some_paths(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MOST_IN_A_LINE:,} more" if len(paths) > _MOST_IN_A_LINE else ""
+    return ", ".join(map(short_path, paths[:_MOST_IN_A_LINE])) + more
 
 
 def heading(save: Save) -> str:
