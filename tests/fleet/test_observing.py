@@ -177,3 +177,13 @@ def test_explain_says_that_a_stop_is_only_observed(account):
         account.write_policy(f'mode = "{mode}"\n' + rule("refuse", "touch refused"))
         done = account.run("explain", "touch refused")
         assert (done.returncode, "only observed" in done.stdout) == (4, mode == "observe")
+
+
+def test_policy_add_puts_a_rule_on_trial_and_can_then_enforce_it(account):
+    account.write_policy("")
+    add = ("policy", "add", "refuse", "touch marker", "-j", "Why.")
+    assert "(only observed)" in account.run(*add, "--observe").stdout
+    assert account.run("-c", "touch marker").returncode == 0
+    assert account.run(*add).stdout.startswith("Added")
+    assert account.run("-c", "touch marker").returncode == 126
+    assert account.run("policy", "add", "allow", "ls", "-j", "Why.", "--observe").returncode == 1

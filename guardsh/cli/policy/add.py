@@ -38,6 +38,7 @@ from guardsh.system.process import this_caller
 @click.option("--except", "excepts", multiple=True, metavar="PATTERN", help="What the rule leaves out.")
 @click.option("--over", default="", metavar="ID", help="Decide what this default finds, in place of a PATTERN.")
 @click.option("--class", "class_", default="", metavar="CLASS", help="With --over: only findings of this class.")
+@click.option("--observe", is_flag=True, help="Ask and refuse: only log what the rule would stop.")
 @click.option("--match", multiple=True, metavar="COMMAND", help="An example that the rule must match.")
 @click.option("--not-match", multiple=True, metavar="COMMAND", help="An example that it must not match.")
 @target_options
@@ -50,6 +51,7 @@ def command(
     excepts: tuple[str, ...],
     over: str,
     class_: str,
+    observe: bool,
     match: tuple[str, ...],
     not_match: tuple[str, ...],
     layer: str | None,
@@ -74,6 +76,7 @@ def command(
         "over": over,
         "class": class_,
         "justification": justification,
+        "observe": observe,
         "match": match,
         "not_match": not_match,
     }
@@ -114,4 +117,4 @@ def _add(target: EditedFile, fields: RuleFields) -> tuple[Policy, Rule, bool]:
 
 
 def _effect(rule: Rule) -> object:
-    return rule.decision, rule.pattern, rule.conditions, rule.excepts, rule.over, rule.class_
+    return rule.decision, rule.pattern, rule.conditions, rule.excepts, rule.over, rule.class_, rule.observe

@@ -72,8 +72,7 @@ def _settings(policy: Policy) -> Iterator[tuple[str, Any]]:
 
 def _setting_lines(policy: Policy) -> Iterator[str]:
     for name, value in _settings(policy):
-        written = str(value).lower() if isinstance(value, int | float) else toml_value(value)
-        yield f"{name} = {written}{_aside(policy.origins.get(name.partition('.')[0], ''))}"
+        yield f"{name} = {toml_value(value)}{_aside(policy.origins.get(name.partition('.')[0], ''))}"
     yield f"packs = {toml_value(policy.packs)}"
 
 

@@ -19,8 +19,9 @@ def preview(verdict: Verdict, call: Call, policy: Policy, host: Host) -> tuple[d
     """As fields for JSON, and as lines."""
     losses = survey(verdict.parts, Places(host, call.workdir, Budget(1 << 60)), policy)
     paths = leaves(sorted(losses.files))
-    lines = [f"It would save {counted(len(paths), 'file')}, {size_text(losses.size)}, for `guardsh undo`: "]
-    lines = [lines[0] + some_paths(paths)] * bool(paths) + [*not_saved(losses.missed, "It would not save:")]
+    amount = f"{counted(len(paths), 'file')}, {size_text(losses.size)}"
+    lines = [f"It would save {amount}, for `guardsh undo`: {some_paths(paths)}"] if paths else []
+    lines += not_saved(losses.missed, "It would not save:")
     fields = {"would_save": paths, "would_not_save": losses.missed}
     hide = Redaction.of(verdict).hide_within
     return {key: hide(value) for key, value in fields.items() if value}, hide(lines)
