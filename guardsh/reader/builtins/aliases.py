@@ -28,13 +28,9 @@ def read_alias(site: Site, words: tuple[Word, ...]) -> None:
     walker.settle(state)
 
 
-def read_unalias(site: Site, words: tuple[Word, ...]) -> None:
-    """Changes nothing: a name is always read both as an alias and as written."""
-
-
 def read_hash(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
-    options, names = split_options(words, "p")
+    options, names = split_options(words)
     state = walker.state.changed()
     for name in names if "-p" in options else ():
         if name.text is None:
@@ -87,6 +83,3 @@ def _expansions(walker: Walker, meaning: str, node: tree.Simple, index: int) -> 
             if inner:
                 found += [meaning + rest for rest in _expansions(walker, walker.with_holes(inner), node, index + 1)]
     return found
-
-
-READERS = {"alias": read_alias, "unalias": read_unalias, "hash": read_hash}

@@ -6,18 +6,17 @@ from guardsh.model.arguments import may_be_flag
 from guardsh.model.words import DATA, EMPTY, Word, any_words, known, number, split_word, unknown
 from guardsh.reader.builtins.options import split_options
 from guardsh.reader.expand import variables
+from guardsh.reader.expand.outcomes import DEFAULT_IFS
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state.shell import MAX_VALUES, Value, merged_word
 from guardsh.reader.state.streams import ANY_AMOUNT, SOME_LINES, Stream
 from guardsh.reader.state.walker import Walker
 
-_WHITE = " \t\n"
-
 
 def read_read(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
     before = walker.state
-    options, names = split_options(words, "adinNptu")
+    options, names = split_options(words)
     streams = _streams(walker, options)
     origins = [part for stream in streams for part in stream.feeders]
     whole_lines = not any(option in options for option in ("-n", "-N", "-t", "-a"))
@@ -26,7 +25,7 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
     nature = DATA if holds_data else ""
     for stream in streams:
         stream.take(site, ANY_AMOUNT if lines is None or "-d" in options else SOME_LINES)
-    separators = {value.words[0].text if value.words else _WHITE for value in walker.state.values("IFS")}
+    separators = {value.words[0].text if value.words else DEFAULT_IFS for value in walker.state.values("IFS")}
     if "-a" in options:
         variables.assign_named(walker, options["-a"], (Value((any_words("$" + options["-a"].shown(), origins),), "a"),))
     elif not names:
@@ -75,21 +74,21 @@ def _lines(streams: tuple[Stream, ...], options: dict[str, Word], *, raw: bool) 
 
 def _field(line: Word, separators: set[str | None], index: int, count: int) -> Word | None:
     """What the variable at `index` of `count` gets of a line, where the splitting is simple."""
-    if separators == {""} or (separators == {_WHITE} and line.text is None and count == 1):
+    if separators == {""} or (separators == {DEFAULT_IFS} and line.text is None and count == 1):
         return EMPTY if index else line
     mark = next(iter(separators)) if len(separators) == 1 else None
-    if mark and len(mark) == 1 and mark not in _WHITE and line.text is not None:
+    if mark and len(mark) == 1 and mark not in DEFAULT_IFS and line.text is not None:
         field = [*line.text.split(mark, count - 1), *[""] * count][index]
         return known(field[:-1] if field.endswith(mark) and field.count(mark) == 1 else field)
-    if separators != {_WHITE} or line.text is None or not line.text.replace("\t", " ").isprintable():
+    if separators != {DEFAULT_IFS} or line.text is None or not line.text.replace("\t", " ").isprintable():
         return None
-    fields = line.text.strip(_WHITE).split(None, count - 1)
+    fields = line.text.strip(DEFAULT_IFS).split(None, count - 1)
     return known(fields[index]) if index < len(fields) else EMPTY
 
 
 def read_mapfile(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
-    options, names = split_options(words, "dnOsuCc")
+    options, names = split_options(words)
     streams = _streams(walker, options)
     name = names[0] if names else known("MAPFILE")
     element = any_words("$" + name.shown(), [part for stream in streams for part in stream.feeders])
@@ -117,7 +116,7 @@ def read_printf(site: Site, words: tuple[Word, ...]) -> None:
     if not words[1:] or not words[1].prefix.startswith("-v"):
         site.start(words)
         return
-    options, operands = split_options(words, "v")
+    options, operands = split_options(words)
     part = site.add_inert(words)
     text = formatted(operands, walker.budget) or unknown("$" + options["-v"].shown(), part.feeders)
     variables.assign_named(walker, options["-v"], (Value((text,)),))
@@ -133,16 +132,7 @@ def read_getopts(site: Site, words: tuple[Word, ...]) -> None:
 
 
 def read_wait(site: Site, words: tuple[Word, ...]) -> None:
-    options, _ = split_options(words, "p")
+    options, _ = split_options(words)
     if "-p" in options:
         variables.assign_named(site.walker, options["-p"], (Value((number("$!"),)), Value(())))
     site.walker.settle()
-
-
-READERS = {
-    "read": read_read,
-    **dict.fromkeys(("mapfile", "readarray"), read_mapfile),
-    "getopts": read_getopts,
-    "wait": read_wait,
-    "printf": read_printf,
-}

@@ -7,9 +7,18 @@ from guardsh.reader.flow.site import Site
 from guardsh.reader.flow.tests import prune, prune_by_test
 
 
-def read_constant(site: Site, words: tuple[Word, ...]) -> None:
+def read_true(site: Site, words: tuple[Word, ...]) -> None:
     if site.walker.context.lenient:
-        prune(site.walker, words[0].text != "false")
+        prune(site.walker, True)
+
+
+def read_false(site: Site, words: tuple[Word, ...]) -> None:
+    if site.walker.context.lenient:
+        prune(site.walker, False)
+
+
+def read_bracket(site: Site, words: tuple[Word, ...]) -> None:
+    read_test(site, words[:-1] if words[-1].text == "]" else words)
 
 
 def read_test(site: Site, words: tuple[Word, ...]) -> None:
@@ -21,7 +30,4 @@ def read_test(site: Site, words: tuple[Word, ...]) -> None:
             test_if_set(walker, words[index + 1])
     walker.settle()
     if walker.context.lenient:
-        prune_by_test(walker, words[1:-1] if words[0].text == "[" else words[1:])
-
-
-READERS = {"test": read_test, "[": read_test, **dict.fromkeys(("true", ":", "false"), read_constant)}
+        prune_by_test(walker, words[1:])

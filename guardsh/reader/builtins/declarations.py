@@ -14,28 +14,41 @@ _ATTRIBUTES = "aAilucnrx"
 _CASES = "luc"  # each turns the others off
 
 
-def read_declaration(site: Site, words: tuple[Word, ...]) -> None:
-    walker, builtin = site.walker, words[0].text
+def read_declare(site: Site, words: tuple[Word, ...]) -> None:
     options, operands = split_options(words)
+    if "-p" not in options or "-f" in options or "-F" in options:
+        local = bool(variables.local_scope(site.walker)[1]) and "-g" not in options
+        _declare_all(site.walker, set(options), operands, local=local)
+
+
+def read_local(site: Site, words: tuple[Word, ...]) -> None:
+    walker, before = site.walker, site.walker.state
+    read_declare(site, words)
+    if not variables.local_scope(walker)[1]:
+        walker.settle(walker.join(walker.state, before))
+
+
+def read_export(site: Site, words: tuple[Word, ...]) -> None:
+    options, operands = split_options(words)
+    _declare_all(site.walker, {*options, "+x" if "-n" in options else "-x"} - {"-n"}, operands)
+
+
+def read_readonly(site: Site, words: tuple[Word, ...]) -> None:
+    options, operands = split_options(words)
+    _declare_all(site.walker, {*options, "-r"}, operands)
+
+
+def _declare_all(walker: Walker, options: set[str], operands: list[Word], *, local: bool = False) -> None:
     added = "".join(letter for letter in _ATTRIBUTES if "-" + letter in options)
     removed = "".join(letter for letter in _ATTRIBUTES if "+" + letter in options)
-    if builtin == "export":
-        added, removed = (added.replace("n", ""), "x") if "n" in added else (added + "x", "")
-    added += "r" * (builtin == "readonly")
     if any(letter in added for letter in _CASES):
         removed += "".join(letter for letter in _CASES if letter not in added)
-    in_function = bool(variables.local_scope(walker)[1])
-    local = in_function and builtin in ("local", "declare", "typeset") and "-g" not in options
-    if "-f" in options or "-F" in options:
-        for word, letter in ((word, letter) for word in operands for letter in added):
-            walker.state = walker.state.changed(marks=walker.state.marks | {(word.shown(), letter)})
-            variables.note_exported(walker, word.shown())
-    elif "-p" not in options or builtin in ("export", "readonly"):
-        before = walker.state
-        for word in operands:
+    for word in operands:
+        if options.isdisjoint(("-f", "-F")):
             _declare(walker, word, added, removed, local=local, outermost="-g" in options)
-        if builtin == "local" and not in_function:
-            walker.maybe(before)
+        elif added:
+            walker.state = walker.state.changed(marks=walker.state.marks | {(word.shown(), one) for one in added})
+            variables.note_exported(walker, word.shown())
     walker.settle()
 
 
@@ -184,10 +197,3 @@ def read_let(site: Site, words: tuple[Word, ...]) -> None:
     for word in words[1:]:
         evaluate(site.walker, known(word.shown()) if word.many and not word.unknown else word, aborts=False)
     site.walker.settle()
-
-
-READERS = {
-    **dict.fromkeys(("declare", "typeset", "local", "export", "readonly"), read_declaration),
-    "unset": read_unset,
-    "let": read_let,
-}

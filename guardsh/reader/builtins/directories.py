@@ -20,6 +20,9 @@ def read_cd(site: Site, words: tuple[Word, ...]) -> None:
     else:
         targets = operands[:1]
     before = walker.state
+    searches = any(word.text != "" for value in before.variables.get("CDPATH", ()) for word in value.words)
+    if searches or "CDPATH" in before.inherited or (operands and operands[0].text == "-"):
+        site.print_unknown(site.parts[-1])
     physical = "physical" in before.options or any("P" in word.prefix for word in words[1:] if word.text in _OPTIONS)
     if operands and operands[0].many and not operands[0].splits and "nullglob" in before.options:
         targets = targets + _texts(before, "HOME")
@@ -100,6 +103,3 @@ def _moved(state: State, cwds: tuple[Path, ...]) -> State:
     moved.variables.pop("PWD", None)
     moved.cwds = fewer_folders(union(cwds[:1], cwds))
     return moved
-
-
-READERS = {"cd": read_cd, "pushd": read_pushd, "popd": read_popd, "dirs": read_dirs}

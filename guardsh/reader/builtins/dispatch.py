@@ -5,52 +5,80 @@ from __future__ import annotations
 from guardsh.model.words import Word
 from guardsh.reader.flow.site import SPECIAL_BUILTINS, Site
 from guardsh.reader.state.shell import PLAIN_SH
-from guardsh.system.hints import Callable
 
-# These make no part of their own unless they find that they must.
-_MAKE_THEIR_OWN = ("eval", "source", ".", "command", "builtin", "exec", "printf", "jobs", "enable", "compgen", "fc")
-_ONLY_PRINT = ("umask", "ulimit", "disown", "times", "caller", "type", "pwd", "complete", "compopt")
+# What part a builtin makes. One that is silent, lists or prints needs an Allow only if it writes a file.
+SILENT = "silent"
+LISTS = "lists"  # it prints what it would set, where it is given no operand
+PRINTS = "prints"
+PROGRAM = "program"  # it prints, and is judged as a program is
+OWN = "own"  # its reader makes one, where it finds that it must
 
-
-def _reader_of(name: str) -> Callable[[Site, tuple[Word, ...]], None] | None:
-    if name in ("cd", "pushd", "popd", "dirs"):
-        from guardsh.reader.builtins.directories import READERS
-    elif name in ("declare", "typeset", "local", "export", "readonly", "unset", "let"):
-        from guardsh.reader.builtins.declarations import READERS
-    elif name in ("read", "mapfile", "readarray", "getopts", "wait", "printf"):
-        from guardsh.reader.builtins.assigning import READERS
-    elif name in ("set", "shopt", "shift"):
-        from guardsh.reader.builtins.settings import READERS
-    elif name in ("exit", "logout", "return", "break", "continue"):
-        from guardsh.reader.builtins.jumps import READERS
-    elif name in ("test", "[", "true", ":", "false"):
-        from guardsh.reader.builtins.conditions import READERS
-    elif name in ("alias", "unalias", "hash"):
-        from guardsh.reader.builtins.aliases import READERS
-    elif name in ("eval", "source", ".", "trap"):
-        from guardsh.reader.builtins.evaluating import READERS
-    elif name in ("command", "builtin", "exec", "jobs", "enable", "compgen", "fc"):
-        from guardsh.reader.builtins.indirect import READERS
-    else:
-        return None
-    return READERS[name]
+# Each builtin's part, and the module and function that read it.
+_BUILTINS = {
+    name: (part, *reader.split("."))
+    for names, part, reader in (
+        ("cd", SILENT, "directories.read_cd"),
+        ("pushd", PRINTS, "directories.read_pushd"),
+        ("popd", PRINTS, "directories.read_popd"),
+        ("dirs", PRINTS, "directories.read_dirs"),
+        ("declare typeset", LISTS, "declarations.read_declare"),
+        ("local", LISTS, "declarations.read_local"),
+        ("export", LISTS, "declarations.read_export"),
+        ("readonly", LISTS, "declarations.read_readonly"),
+        ("unset", SILENT, "declarations.read_unset"),
+        ("let", SILENT, "declarations.read_let"),
+        ("read", SILENT, "assigning.read_read"),
+        ("mapfile readarray", SILENT, "assigning.read_mapfile"),
+        ("getopts", SILENT, "assigning.read_getopts"),
+        ("wait", SILENT, "assigning.read_wait"),
+        ("printf", OWN, "assigning.read_printf"),
+        ("set", LISTS, "settings.read_set"),
+        ("shopt", LISTS, "settings.read_shopt"),
+        ("shift", SILENT, "settings.read_shift"),
+        ("exit", SILENT, "jumps.read_exit"),
+        ("logout", SILENT, "jumps.read_logout"),
+        ("return", SILENT, "jumps.read_return"),
+        ("break", SILENT, "jumps.read_break"),
+        ("continue", SILENT, "jumps.read_continue"),
+        ("test", SILENT, "conditions.read_test"),
+        ("[", SILENT, "conditions.read_bracket"),
+        ("true :", SILENT, "conditions.read_true"),
+        ("false", SILENT, "conditions.read_false"),
+        ("alias", LISTS, "aliases.read_alias"),
+        ("hash", LISTS, "aliases.read_hash"),
+        ("eval", OWN, "evaluating.read_eval"),
+        ("source .", OWN, "evaluating.read_source"),
+        ("trap", LISTS, "evaluating.read_trap"),
+        ("command builtin", OWN, "indirect.read_command"),
+        ("exec", OWN, "indirect.read_exec"),
+        ("jobs", OWN, "indirect.read_jobs"),
+        ("enable", OWN, "indirect.read_enable"),
+        ("compgen", OWN, "indirect.read_compgen"),
+        ("fc", OWN, "indirect.read_fc"),
+        ("unalias", SILENT, "."),  # a name is always read both as an alias and as written
+        ("umask", LISTS, "."),
+        ("ulimit disown times caller complete compopt", PRINTS, "."),
+        ("pwd type", PROGRAM, "."),
+    )
+    for name in names.split()
+}
 
 
 def read_builtin(site: Site, words: tuple[Word, ...]) -> bool:
     """Says whether the first word names one."""
-    walker, name = site.walker, words[0].text or ""
-    reader = _reader_of(name)
-    if not reader and name not in _ONLY_PRINT:
+    walker, name = site.walker, words[0].text
+    if name not in _BUILTINS:
         return False
-    if name not in _MAKE_THEIR_OWN:
-        part = site.add(site.new_part(words)) if name in ("pwd", "type") else site.add_inert(words)
-        if site.is_captured() and _prints(site, name, words[1:]):
+    kind, module, function = _BUILTINS[name]
+    if kind != OWN:
+        part = site.add(site.new_part(words)) if kind == PROGRAM else site.add_inert(words)
+        if kind != SILENT and site.is_captured() and (kind != LISTS or _lists(words[1:])):
             from guardsh.reader.commands.outputs import read_output
 
             read_output(site, part)
-    if reader:
+    if module:
         before = walker.state
-        reader(site, words)
+        getattr(__import__(f"guardsh.reader.builtins.{module}", fromlist=[function]), function)(site, words)
         if name in SPECIAL_BUILTINS and name != ":" and not before.options.isdisjoint(("posix", PLAIN_SH)):
             walker.may_end(before)  # on an error in it
         if words[1:] and words[1].prefix.startswith(("-", "+")):
@@ -61,14 +89,8 @@ def read_builtin(site: Site, words: tuple[Word, ...]) -> bool:
     return True
 
 
-def _prints(site: Site, name: str, arguments: tuple[Word, ...]) -> bool:
-    if name in ("set", "declare", "typeset", "export", "readonly", "local", "alias", "trap", "shopt", "hash"):
-        only_options = all(word.prefix.startswith(("-", "+")) for word in arguments)
-        return only_options or arguments[0].text in ("-p", "-f", "-F", "-t")
-    if name == "cd":
-        state = site.walker.state
-        searches = any(word.text != "" for value in state.variables.get("CDPATH", ()) for word in value.words)
-        return searches or "CDPATH" in state.inherited or any(word.text == "-" for word in arguments)
-    if name == "umask":
-        return all(word.prefix[:1] in ("", "-") for word in arguments)
-    return name in ("pushd", "popd", "dirs", *_ONLY_PRINT)
+def _lists(arguments: tuple[Word, ...]) -> bool:
+    if len(arguments) == 1 and not arguments[0].prefix:
+        return True  # it may be an option, or no word at all
+    only_options = all(word.prefix.startswith(("-", "+")) for word in arguments)
+    return only_options or arguments[0].text in ("-p", "-f", "-F", "-t")

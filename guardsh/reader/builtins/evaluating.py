@@ -49,6 +49,3 @@ def read_trap(site: Site, words: tuple[Word, ...]) -> None:
     if not signals <= {"EXIT", "0"}:
         walker.process.interrupts += [] if any(trap[:2] == one[:2] for one in walker.process.interrupts) else [trap]
         note_interrupts(walker)
-
-
-READERS = {"eval": read_eval, "source": read_source, ".": read_source, "trap": read_trap}

@@ -23,7 +23,7 @@ def read_command(site: Site, words: tuple[Word, ...]) -> None:
 
 
 def read_exec(site: Site, words: tuple[Word, ...]) -> None:
-    options, operands = split_options(words, "a")
+    options, operands = split_options(words)
     if operands and "-c" in options:
         from guardsh.reader.commands.children import cleared, run_words
 
@@ -50,21 +50,21 @@ def read_jobs(site: Site, words: tuple[Word, ...]) -> None:
 def read_enable(site: Site, words: tuple[Word, ...]) -> None:
     part = site.add_inert(words)
     site.print_unknown(part)
-    options, operands = split_options(words, "f")
+    options, operands = split_options(words)
     if operands and options:
         part.unreadable = "it changes what the shell's builtins are"
 
 
 def read_fc(site: Site, words: tuple[Word, ...]) -> None:
     part = site.add_inert(words)
-    if "-l" not in split_options(words, "e")[0]:
+    if "-l" not in split_options(words)[0]:
         part.unreadable = "it runs a command from the shell's history"
 
 
 def read_compgen(site: Site, words: tuple[Word, ...]) -> None:
     walker = site.walker
     site.print_unknown(site.add_inert(words))
-    options, _ = split_options(words, "oAGWFCXPSV")
+    options, _ = split_options(words)
     if "-W" in options:
         walker.expand_again(options["-W"], as_words=True)
     if "-V" in options:
@@ -82,13 +82,3 @@ def read_callback(site: Site, code: Word) -> None:
     walker = site.walker
     line = joined((*code.pieces, ' "$FIRST_ADDED_WORD" "$SECOND_ADDED_WORD"'))  # not set, so unknown but no code
     walker.settle(repeat(walker, lambda: read_code(walker, site.parts[-1], line), Jumps()))
-
-
-READERS = {
-    **dict.fromkeys(("command", "builtin"), read_command),
-    "exec": read_exec,
-    "jobs": read_jobs,
-    "enable": read_enable,
-    "compgen": read_compgen,
-    "fc": read_fc,
-}

@@ -11,7 +11,12 @@ from guardsh.reader.state.walker import Walker
 def read_exit(site: Site, words: tuple[Word, ...]) -> None:
     if words[2:]:
         site.walker.may_abort()
-    _jump(site.walker, [site.walker.process.exits], words[0].text == "exit" and len(words) < 3)
+    _jump(site.walker, [site.walker.process.exits], len(words) < 3)
+
+
+def read_logout(site: Site, words: tuple[Word, ...]) -> None:
+    """It ends only a login shell."""
+    _jump(site.walker, [site.walker.process.exits], False)
 
 
 def read_return(site: Site, words: tuple[Word, ...]) -> None:
@@ -38,12 +43,3 @@ def _jump(walker: Walker, targets: list[list[State]], certain: bool) -> None:
     walker.process.jumps += 1
     if certain:
         walker.settle(walker.state.unreachable())
-
-
-READERS = {
-    "exit": read_exit,
-    "logout": read_exit,
-    "return": read_return,
-    "break": read_break,
-    "continue": read_continue,
-}

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 from guardsh.model.words import Word
 
-# The option letters of those that change something. The ones after a colon take a value.
+# The option letters of those that change or run something. The ones after a colon take a value.
 _LETTERS = {
     **dict.fromkeys(("declare", "typeset", "local"), "aAcfFgiIlnprtux"),
     **dict.fromkeys(("export", "readonly"), "aAfnp"),
     **dict.fromkeys(("mapfile", "readarray"), "t:dnOsuCc"),
     **dict.fromkeys(("exit", "return", "break", "continue", "shift", "eval", "source", "."), ""),
     "cd": "LPe@",
+    "compgen": "abcdefgjksuv:oAGWFCXPSV",
+    "enable": "adnps:f",
+    "exec": "cl:a",
+    "fc": "lnrs:e",
+    "hash": "dlrt:p",
+    "printf": ":v",
     "read": "ers:adinNptu",
     "set": "abefhkmnptuvxBCEHPT:o",
     "shopt": "opqsu",
     "unset": "fnv",
+    "wait": "fn:p",
 }
 
 
-def split_options(words: tuple[Word, ...], with_value: str = "") -> tuple[dict[str, Word], list[Word]]:
-    """A builtin's options, by sign and letter, and its operands. `with_value` are the letters that take one."""
+def split_options(words: tuple[Word, ...]) -> tuple[dict[str, Word], list[Word]]:
+    """A builtin's options, by sign and letter, and its operands."""
+    with_value = _LETTERS.get(words[0].shown(), "").partition(":")[2]
     options: dict[str, Word] = {}
     rest = list(words[1:])
     while rest and rest[0].prefix[:1] in ("-", "+") and rest[0].text not in ("-", "+"):
@@ -36,10 +44,8 @@ def split_options(words: tuple[Word, ...], with_value: str = "") -> tuple[dict[s
 
 def is_rejected(words: tuple[Word, ...]) -> bool:
     """Whether the builtin has an option that it does not know, and so may do nothing."""
-    if words[0].text not in _LETTERS:
-        return False
-    plain, _, with_value = _LETTERS[words[0].shown()].partition(":")
-    return any(option[1] not in plain + with_value for option in split_options(words, with_value)[0])
+    letters = _LETTERS.get(words[0].shown())
+    return letters is not None and any(option[1] not in letters.replace(":", "") for option in split_options(words)[0])
 
 
 def after_dashes(words: tuple[Word, ...]) -> tuple[Word, ...]:

@@ -87,6 +87,3 @@ def read_shift(site: Site, words: tuple[Word, ...]) -> None:
         elif count <= len(value.words):
             shifted.append(Value(value.words[count:], "a"))
     walker.settle(walker.state.with_variable("@", tuple(dict.fromkeys(shifted))))
-
-
-READERS = {"set": read_set, "shopt": read_shopt, "shift": read_shift}
