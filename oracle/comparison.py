@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from guardsh.defaults.finding import Finding
 from guardsh.judge.judging import Judge
 from guardsh.judge.loading import Loader
 from guardsh.model.call import Call
 from guardsh.model.caller import Caller
 from guardsh.model.decision import REFUSE
 from guardsh.model.parts import Part, Reading
-from guardsh.model.verdict import FLOOR, Reason
+from guardsh.model.verdict import FLOOR
 from guardsh.policy.model import Policy, Rule
 from guardsh.rules.validation import index_key
 from guardsh.system.host import Host, NoDisk
@@ -20,7 +22,10 @@ from oracle.matching import DESCRIPTOR, Knowledge, knowledge_of
 from oracle.sandbox import Recorded, Sandbox
 from oracle.stage import CWD, ODD_FILES
 
+MAX_KEPT = 50_000
+
 _UNSEEN_CODE = (FLOOR, "cmd.fed-code")
+_REFUSED: set[object] = set()  # programs have many calls in common, and each is judged once
 
 
 @dataclass
@@ -48,6 +53,13 @@ class _Refusing(Policy):
 
     def rules_for(self, program: str, mentions: str | None) -> list[Rule]:
         return [self.rule] if self.has_rules(program) and (mentions is None or self.needle in mentions) else []
+
+
+class _ByRules(Judge):
+    """Leaves the defaults out, which take a fifth of the time and must not be what refuses."""
+
+    def findings(self, part: Part, if_split: bool = False) -> Iterator[Finding]:
+        return iter(())
 
 
 class _Machine(NoDisk):
@@ -80,7 +92,8 @@ class Comparison:
     def _compare(self, command: Call, calls: list[Recorded], outcome: Outcome) -> None:
         parts = Judge(command, self.policy, self.host).read().parts
         unseen = [part for part in parts if part.unreadable or part.code_from]
-        outcome.excused = any(reason.rule in _UNSEEN_CODE for reason in self._reasons(command, unseen))
+        reasons = Judge(command, self.policy, self.host).decide(Reading(unseen, True)).reasons if unseen else []
+        outcome.excused = any(reason.rule in _UNSEEN_CODE for reason in reasons)
         if outcome.excused:
             return
         for call in calls:
@@ -95,10 +108,20 @@ class Comparison:
     def _is_refused(self, command: Call, call: Recorded, parts: list[Part], whole: list[Part]) -> bool:
         """One of the parts that stand for the call is enough. Most are refused alone, which is quicker to find."""
         arguments = ["*" if DESCRIPTOR.search(text) else shlex.quote(text) for text in call.arguments]
-        self.policy.refuse(" ".join((call.program, *arguments)))
-        reasons = (reason for some in (*([part] for part in parts), whole) for reason in self._reasons(command, some))
+        pattern = " ".join((call.program, *arguments))
+        keys = {part: (pattern, part.path, part.words, part.cwds) for part in parts if _stands_alone(part)}
+        if not _REFUSED.isdisjoint(keys.values()):
+            return True
+        self.policy.refuse(pattern)
         alike = {(part.span, part.words) for part in parts}  # a verdict gives one reason for those
-        return any(one.decision == REFUSE and (one.part.span, one.part.words) in alike for one in reasons)
+        for some in (*([part] for part in parts), whole):
+            for reason in _ByRules(command, self.policy, self.host).decide(Reading(some, True)).reasons:
+                if reason.decision == REFUSE and (reason.part.span, reason.part.words) in alike:
+                    _REFUSED.update([keys[reason.part]] if reason.part in keys and len(_REFUSED) < MAX_KEPT else [])
+                    return True
+        return False
 
-    def _reasons(self, command: Call, parts: list[Part]) -> list[Reason]:
-        return Judge(command, self.policy, self.host).decide(Reading(parts, True)).reasons if parts else []
+
+def _stands_alone(part: Part) -> bool:
+    """Whether a rule meets it in the same way in any program."""
+    return not part.lenient and all(word.text is not None for word in part.words)
