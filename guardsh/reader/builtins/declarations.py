@@ -7,7 +7,17 @@ from guardsh.reader.builtins.options import split_options
 from guardsh.reader.expand import variables
 from guardsh.reader.expand.assignments import Assigned
 from guardsh.reader.flow.site import Site
-from guardsh.reader.state.shell import NOT_SAVED, PREFIX, UNSET, Value, or_unknown, really_saved, union, unknown_value
+from guardsh.reader.state.shell import (
+    NOT_SAVED,
+    PLAIN_SH,
+    PREFIX,
+    UNSET,
+    Value,
+    or_unknown,
+    really_saved,
+    union,
+    unknown_value,
+)
 from guardsh.reader.state.walker import Walker
 
 _ATTRIBUTES = "aAilucnrx"
@@ -99,7 +109,7 @@ def _make_local(walker: Walker, name: str) -> None:
     if NOT_SAVED in saved:
         already = really_saved(saved)
         fresh = tuple(Value((), "x" * ("x" in value.attributes)) for value in current)
-        inherits = bool(already) or "localvar_inherit" in state.options
+        inherits = bool(already) or not state.options.isdisjoint(("localvar_inherit", PLAIN_SH))
         # It keeps a value that was assigned for this call alone, and cannot hide a read-only one.
         temporary = any(kind == PREFIX and other == name for (kind, _), other in state.hidden)
         kept = tuple(value for value in current if inherits or temporary or "r" in value.attributes)

@@ -7,6 +7,7 @@ from guardsh.reader.builtins.options import after_dashes
 from guardsh.reader.expand.fields import is_glob
 from guardsh.reader.flow.code import read_code
 from guardsh.reader.flow.site import Site
+from guardsh.reader.state.streams import ALL_OR_NONE
 
 
 def read_eval(site: Site, words: tuple[Word, ...]) -> None:
@@ -32,6 +33,8 @@ def read_source(site: Site, words: tuple[Word, ...]) -> None:
     operands = after_dashes(words)
     if operands:
         read_sourced(site.walker, part, operands[0], operands[1:])
+    for stream in site.walker.state.streams(0):
+        stream.take(site, ALL_OR_NONE)
     site.print_unknown(part)
 
 

@@ -61,7 +61,8 @@ def _evaluate(walker: Walker, expression: Word, seen: tuple[str, ...]) -> tuple[
     negative |= any(gap.kind == ANY or gap.negated for gap in expression.gaps)
     if "[" in text:
         walker.expand_again(expression)
-    if expression.has(ANY) and not walker.context.lenient:
+    is_open = any(gap.kind == ANY or not (gap.kind == NUMBER or gap.origins) for gap in expression.gaps)
+    if is_open and not walker.context.lenient:
         _may_assign_any(walker)
     assigned: dict[str, bool] = {}
     for before, name, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):

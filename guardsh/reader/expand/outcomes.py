@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.model.parts import Part
 from guardsh.model.words import Word
 from guardsh.reader.expand.fields import BARE, as_glob, as_text
-from guardsh.reader.state.shell import PLAIN_SH, Value, merged_value, merged_word, unknown_value
+from guardsh.reader.state.shell import PLAIN_SH, UNSET, Value, merged_value, merged_word, unknown_value
 from guardsh.reader.state.streams import Capture
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_OUTCOMES = 48
 DEFAULT_IFS = " \t\n"
+
+_NOT_IN_DASH = frozenset(("RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "BASHPID", "UID", "EUID", "LINENO", "SHLVL"))
 
 
 class Expander:
@@ -115,6 +117,8 @@ class Expander:
 
     def variable(self, name: str, hops: int = 0) -> Value:
         """The variable's value in this outcome, through name references."""
+        if name in _NOT_IN_DASH and not self.walker.state.has(name) and self.is_posix():
+            return UNSET
         values = self.walker.state.expanded(name)
         pick = 0 if len(values) == 1 else self.choose((name, values), len(values))
         value = merged_value(name, values) if pick is None else values[pick]

@@ -13,6 +13,7 @@ from guardsh.reader.flow.site import begin
 from guardsh.reader.flow.tests import prune_by_test
 from guardsh.reader.state.process import Jumps
 from guardsh.reader.state.shell import ZSH, State, Value, differing, enclosing, merged_word, or_unknown, union
+from guardsh.reader.state.streams import SOME_LINES
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
 from guardsh.system.hints import Any, Callable
@@ -222,6 +223,8 @@ def _for(walker: Walker, node: tree.For) -> None:
         start = walker.state
         if node.select:
             variables.forget(walker, "REPLY", voids=False)
+            for stream in start.streams(0):
+                stream.take(node, SOME_LINES)
             _any_rounds(walker, node, [EMPTY, *items], jumps)
         elif items:
             _each_item(walker, node, items, jumps)
@@ -294,7 +297,7 @@ def _conditional(walker: Walker, node: tree.Conditional) -> None:
 
 
 def _redirected(walker: Walker, node: tree.Redirected) -> None:
-    redirects = node.redirects
+    redirects, before = node.redirects, walker.state
     if ZSH in walker.state.options:
         from guardsh.reader.flow.zsh import without_bangs
 
@@ -309,6 +312,7 @@ def _redirected(walker: Walker, node: tree.Redirected) -> None:
     walker.settle()
     walker.run(node.body)
     opened.close()
+    also_as_dash(walker, node, before)
 
 
 READERS: dict[type, Callable[[Walker, Any], None]] = {

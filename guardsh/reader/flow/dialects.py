@@ -57,15 +57,21 @@ def also_as_dash(walker: Walker, node: tree.Command, before: State) -> None:
     """After a command that has been read from `before` as bash would: in dash it may fail, or run something else."""
     if PLAIN_SH not in before.options or walker.context.lenient:
         return
+    if isinstance(node, (tree.Simple, tree.Redirected)) and not _differs_in_dash(node):
+        return
     text, after = walker.context.text[node.start : node.end].strip(), (walker.state, walker.failed)
-    if isinstance(node, tree.Simple):
-        is_bash_only = "".join(f"{word.plain} " for word in node.words[:2]).startswith(_BASH_ONLY)
-        is_job = any(one.operator.startswith("&") for one in node.redirects)
-        if not (is_bash_only or is_job or any(one.append or one.index for one in node.assignments)):
-            return
     walker.settle(before)
     if isinstance(node, tree.ArithmeticCommand):
         walker.subshell(before, lambda: walker.run_text(walker.nested(text[2:-2])))
     elif isinstance(node, tree.Conditional) and (">" in text or "||" in text) and "(" not in text:
         walker.run_text(walker.nested("\\" + text))
     walker.state, walker.failed = (walker.join(state, walker.either()) for state in after)
+
+
+def _differs_in_dash(node: tree.Simple | tree.Redirected) -> bool:
+    if any(redirect.operator.startswith("&") for redirect in node.redirects):
+        return True  # it becomes a job
+    if isinstance(node, tree.Redirected):
+        return False
+    start = "".join(f"{word.plain} " for word in node.words[:2])
+    return start.startswith(_BASH_ONLY) or any(one.append or one.index for one in node.assignments)
