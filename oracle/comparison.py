@@ -48,11 +48,11 @@ class _Refusing(Policy):
         self.program, self.needle = index_key(pattern)
         self.rule = Rule(REFUSE, pattern)
 
-    def has_rules(self, program: str) -> bool:
-        return program == self.program
+    def ruled(self, programs: list[str]) -> list[str]:
+        return [program for program in programs if program == self.program]
 
     def rules_for(self, program: str, mentions: str | None) -> list[Rule]:
-        return [self.rule] if self.has_rules(program) and (mentions is None or self.needle in mentions) else []
+        return [self.rule] if program == self.program and (mentions is None or self.needle in mentions) else []
 
 
 class _ByRules(Judge):
