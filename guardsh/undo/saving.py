@@ -15,23 +15,22 @@ from guardsh.policy.model import Policy
 from guardsh.policy.store import digest
 from guardsh.rules.places import Places
 from guardsh.system.files import as_bytes
-from guardsh.system.hints import Any, Callable
+from guardsh.system.hints import Any
 from guardsh.system.host import Host
 from guardsh.undo.store import Store, id_of, size_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Spared = Callable[[str], bool] | None
 
 _ELF = "\x7fELF"
 _CHOOSE_THE_POLICY = ("HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS")
 
 
 def save(
-    verdict: Verdict,
-    command: str,
-    call: Call,
-    policy: Policy,
-    host: Host,
-    *,
-    group: str = "",
-    spared: Callable[[str], bool] | None = None,
+    verdict: Verdict, command: str, call: Call, policy: Policy, host: Host, group: str = "", spared: Spared = None
 ) -> dict[str, str]:
     """Saves what the command would destroy. It prints nothing, and no failure stops the command.
 
@@ -57,15 +56,7 @@ def save(
         return {"not_saved": f"internal error: {type(error).__name__}"}
 
 
-def has_work(
-    verdict: Verdict,
-    call: Call,
-    policy: Policy,
-    host: Host,
-    *,
-    group: str = "",
-    spared: Callable[[str], bool] | None = None,
-) -> bool:
+def has_work(verdict: Verdict, call: Call, policy: Policy, host: Host, group: str = "", spared: Spared = None) -> bool:
     """Whether `save` would copy anything, or have something to tell the log."""
     try:
         losses = _losses(Store(host.environment), verdict, call, policy, host, group, spared)
@@ -83,13 +74,7 @@ def keep(store: Store, losses: Losses, about: dict[str, Any], id: str = "") -> s
 
 
 def _losses(
-    store: Store,
-    verdict: Verdict,
-    call: Call,
-    policy: Policy,
-    host: Host,
-    group: str,
-    spared: Callable[[str], bool] | None,
+    store: Store, verdict: Verdict, call: Call, policy: Policy, host: Host, group: str, spared: Spared
 ) -> Losses:
     room, places = store.capacity(), Places(host, call.workdir, Budget(1 << 60))
     losses = survey(verdict.parts, places, policy, room=room, spared=spared)

@@ -18,6 +18,3 @@ class ClineWiring(Wiring):
             raise WiringError(f"{script} is not guardsh's. Name it {script.stem}.sh, which Cline runs as well")
         text = f"{HEADING}{shlex.quote(str(self.launcher))} hook {self.name} || echo {shlex.quote(CANCEL)}\n"
         return Plan([launcher_at(self.launcher), OwnFile(script, text, 0o755)])
-
-    def conflicts(self, plan: Plan) -> list[str]:
-        return []
