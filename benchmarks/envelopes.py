@@ -13,10 +13,10 @@ def wrapped_commands(command: str, guardsh: str, home: Path) -> dict[str, tuple[
     """For each harness, the text that it would send and the variables that it would set."""
     account = SimpleNamespace(home=home, environment={}, launcher=guardsh)
     place = Place(account)
-    while place.snapshots["claude"].stat().st_size < CLAUDE_SNAPSHOT_BYTES:
-        name = f"helper_{place.snapshots['claude'].stat().st_size}"
-        body = r'    [ -d "$1" ] && echo "$1";\n' * 20
-        place.add_to_snapshot("claude", rf"eval $'{name} () \n{{ \n{body}}}' > /dev/null 2>&1")
+    snapshot, body = place.snapshots["claude"], r'    [ -d "$1" ] && echo "$1";\n' * 20
+    while len(text := snapshot.read_text()) < CLAUDE_SNAPSHOT_BYTES:
+        function = rf"eval $'helper_{len(text)} () \n{{ \n{body}}}' > /dev/null 2>&1"
+        snapshot.write_text(text.replace("\nexport PATH=", f"\n{function}\nexport PATH="))
     names: list[str] = []
     while len(place.codex(command, names=names)) < CODEX_ENVELOPE_BYTES:
         names.append(f"CODEX_SETTING_{len(names)}")

@@ -23,6 +23,7 @@ from guardsh.policy.model import Policy
 # The command's environment is the agent's to choose, and could tell a program to load or believe anything.
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
 LONGEST_ANSWER = 64 * 1024
+_NO_SERVER = "The approver gave no answer: the fleet's server could not be asked, and `guardsh doctor` says why."
 
 
 def consult(request: Request, policy: Policy, seconds: float) -> Ending:
@@ -50,7 +51,8 @@ def consult(request: Request, policy: Policy, seconds: float) -> Ending:
         return request.ending(log.TIMEOUT, f"The approver did not answer in {seconds:g} s.{later} {request.file()}")
     except (OSError, ValueError, KeyError, TypeError, RecursionError, KeyboardInterrupt) as error:
         cause = f" ({shortened(error.strerror, 200)})" if isinstance(error, OSError) and error.strerror else ""
-        return request.ending(log.UNATTENDED, f"The approver gave no answer{cause}. {request.file()}")
+        why = f"The approver gave no answer{cause}." if policy.approver else _NO_SERVER
+        return request.ending(log.UNATTENDED, f"{why} {request.file()}")
     if approve:
         return request.ending(log.APPROVED, by=by, note=note)
     return request.ending(log.NO, declined_by(by, note), by, note)

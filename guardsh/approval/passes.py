@@ -8,8 +8,6 @@ does no harm where it cannot be removed, as in a sandbox.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 from guardsh.approval import slips
 from guardsh.approval.messages import asked_about
@@ -20,6 +18,7 @@ from guardsh.model.verdict import Verdict
 from guardsh.policy.store import shipped
 from guardsh.programs.shell_line import SHELLS
 from guardsh.system.files import folder_of
+from guardsh.system.hints import Iterator, Mapping
 
 VALID_SECONDS = 10 * 60
 TICKET = "# guardsh ask "
@@ -40,9 +39,11 @@ def leave_pass(
 ) -> None:
     """`answer` is for the log. If the pass cannot be written, the shell asks again."""
     path = _path(verdict, cwd, [harness, session, ticket], caller)
-    with suppress(OSError):
+    try:
         slips.write(path, answer or {})
         slips.tidy(folder_of(path), VALID_SECONDS)
+    except OSError:
+        pass
 
 
 def spend_pass(verdict: Verdict, command: str, caller: Caller) -> dict[str, str]:
@@ -65,12 +66,12 @@ def process_session(caller: Caller) -> str:
     """For a harness that gives its shell no session id: the nearest ancestor that is not a shell."""
     import psutil  # slow to import
 
-    with suppress(psutil.Error):
+    try:
         parent = psutil.Process(caller.parent)
-        for process in (parent, *parent.parents()):
-            if process.name() not in SHELLS:
-                return f"{process.pid}@{process.create_time():.0f}"
-    return ""
+        others = (one for one in (parent, *parent.parents()) if one.name() not in SHELLS)
+        return next((f"{one.pid}@{one.create_time():.0f}" for one in others), "")
+    except psutil.Error:
+        return ""
 
 
 def _sessions(caller: Caller) -> Iterator[tuple[str, str]]:

@@ -7,19 +7,18 @@ Dismissing it makes KEY.declined, which answers each retry until it expires.
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from guardsh.approval import slips
 from guardsh.approval.messages import asked_about, declined_by, objections, part_text, stop_message
 from guardsh.audit import log
 from guardsh.audit.origin import host_name, session_of, user_name
 from guardsh.audit.redaction import Redaction
+from guardsh.model.caches import cached_property
 from guardsh.model.decision import ASK
 from guardsh.model.printable import printable
 from guardsh.model.verdict import Verdict
 from guardsh.system.files import folder_of
-from guardsh.system.hints import Any
+from guardsh.system.hints import Any, Mapping, Sequence
 
 VERSION = 1
 FOLDER = "approvals"

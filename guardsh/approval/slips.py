@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
-from collections.abc import Mapping
-from contextlib import suppress
-from hashlib import sha256
 
 from guardsh.system import quick_json
 from guardsh.system.files import folder_of, text_or_nothing
 from guardsh.system.folders import user_state
-from guardsh.system.hints import Any
+from guardsh.system.hints import Any, Mapping
 from guardsh.system.writing import replace_file
 
 
 def path_for(identity: object, kind: str, environment: Mapping[str, str]) -> str:
-    return f"{user_state(environment)}/{kind}/{sha256(quick_json.dumps(identity).encode()).hexdigest()}"
+    try:
+        hashes = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")  # hashlib would load OpenSSL
+    except ImportError:
+        hashes = __import__("hashlib")
+    return f"{user_state(environment)}/{kind}/{hashes.sha256(quick_json.dumps(identity).encode()).hexdigest()}"
 
 
 def make_folder_for(path: str) -> None:
@@ -49,10 +51,11 @@ def is_fresh(path: str, seconds: float) -> bool:
 
 def remove(path: str) -> bool:
     """Of any number of racing callers, one succeeds."""
-    with suppress(OSError):
+    try:
         os.unlink(path)
-        return True
-    return False
+    except OSError:
+        return False
+    return True
 
 
 def tidy(folder: str, seconds: float) -> list[str]:

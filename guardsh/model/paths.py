@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.model.caches import keep
+from guardsh.model.caches import cached_property, keep
 from guardsh.model.words import ANY, BELOW, HERE, NAME, STAR, Gap, Word, joined, split_word
 
 # Where a path starts.
@@ -22,8 +22,6 @@ _MACOS_ALIASES = (("private", "etc"), ("private", "tmp"), ("private", "var"))
 class Path:
     """`ups` counts the climbs out of a WORKDIR. `lead` is the known start of a word that then went ANYWHERE."""
 
-    __slots__ = ("anchor", "names", "ups", "lead")
-
     def __init__(self, anchor: str, names: tuple[Name, ...] = (), ups: int = 0, lead: Path | None = None) -> None:
         self.anchor = anchor
         self.names = names
@@ -39,7 +37,7 @@ class Path:
     def __repr__(self) -> str:
         return f"<Path {self.shown()}>"
 
-    @property
+    @cached_property
     def text(self) -> str | None:
         """The absolute path, if all of it is known."""
         try:

@@ -9,7 +9,7 @@ from guardsh.rules.places import Places, may_be
 from guardsh.system.hints import Iterable
 
 _MAX_INDEXES = 64
-_INDEXES: dict[tuple[str, ...], dict[str, list[tuple[str, list[str]]]]] = {}
+_INDEXES: dict[tuple[str, ...], dict[str, list[tuple[str, str, list[str]]]]] = {}
 
 
 def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool = False) -> str | None:
@@ -19,11 +19,11 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     With `by_name`, a glob counts only where it spells out some of the name.
     """
     places.budget.spend(10)
-    if path.lead is None and all(isinstance(name, str) for name in path.names):
+    if path.lead is None and (path.text or all(isinstance(name, str) for name in path.names)):
         # Most paths lack some text that the pattern spells out, which is quick to see.
-        index, text = _index(tuple(patterns)), "/".join(map(str, path.names)).lower()
-        indexed = [entry for name in ("*", *text.split("/")) for entry in index.get(name, ())]
-        patterns = [one for one, spelled in indexed if all(map(text.__contains__, spelled))]
+        index, text = _index(tuple(patterns)), (path.text or "/".join(map(str, path.names))).lower()
+        indexed = [entry for name in ("*", *text.split("/")) if name in index for entry in index[name]]
+        patterns = [one for one, last, spelled in indexed if last in text and all(map(text.__contains__, spelled))]
     starts = _starts(path, places) if patterns else {}
     for pattern in patterns:
         start, *wanted = pattern.split("/")
@@ -33,15 +33,16 @@ def listed(path: Path, patterns: Iterable[str], places: Places, *, by_name: bool
     return None
 
 
-def _index(patterns: tuple[str, ...]) -> dict[str, list[tuple[str, list[str]]]]:
-    """The patterns by their first name, or under "*" where that is a glob, each with the texts that it spells out."""
+def _index(patterns: tuple[str, ...]) -> dict[str, list[tuple[str, str, list[str]]]]:
+    """The patterns by their first name, or under "*" where that is a glob, each with its last text and its others."""
     index = _INDEXES.get(patterns)
     if index is None:
         index = {}
         for pattern in patterns:
             names = pattern.lower().split("/")[1:]
             spelled = [piece for name in reversed(names) for piece in name.split("*") if piece]
-            index.setdefault("*" if "*" in names[0] else names[0], []).append((pattern, spelled))
+            entry = pattern, "".join(spelled[:1]), spelled[1:]
+            index.setdefault("*" if "*" in names[0] else names[0], []).append(entry)
         keep(_INDEXES, patterns, index, _MAX_INDEXES)  # only once it is whole, since another thread may take it at once
     return index
 

@@ -100,9 +100,10 @@ class Places:
         """Each path that the word may name: from each working directory, and through links."""
         self.budget.spend((10 + len(word.prefix) // 3) * len(part.cwds))
         found = [resolve(word, cwd) for cwd in part.cwds]
+        starts = [cwd for cwd, path in zip(part.cwds, found, strict=True) if path.anchor != ANYWHERE]
         if word.has(*GLOB_KINDS):
             found += [one for path in found for one in self._through_aliases(path, part)]
-        found += [climbed for path in found for climbed in _through_dot_globs(path)]
+        found += [climbed for path in found if path.text is None for climbed in _through_dot_globs(path)]
         follows = follow_last or word.suffix.endswith(("/", "/."))
         for link, target in self.links:
             for path in found[:]:
@@ -114,7 +115,7 @@ class Places:
             self.budget.spend(2 * len(found))
             found += [walk(outside, rest) for path in found if (rest := path.below(inside)) is not None]
         if not part.elsewhere and len(word.prefix) < 4096:
-            found += filter(None, (self._on_disk(word, cwd, follows) for cwd in part.cwds))
+            found += [real for cwd in starts if (real := self._on_disk(word, cwd, follows)) and real != found[0]]
         return found if len(found) == 1 else list(dict.fromkeys(found))
 
     def entries(self, folder: str) -> list[tuple[str, bool]]:
@@ -145,19 +146,21 @@ class Places:
 
     def _on_disk(self, word: Word, cwd: Path, follow_last: bool) -> Path | None:
         start = "" if word.prefix.startswith("/") else cwd.text
-        if start is None or resolve(word, cwd).anchor == ANYWHERE:
+        if start is None:
             return None
         cut = len(word.prefix) if word.text is not None and follow_last else word.prefix.rfind("/") + 1
-        folder = f"{start}/{word.prefix[:cut]}"
+        real, rest = self._real_folder(f"{start}/{word.prefix[:cut]}"), word.after(cut)
+        return resolve(rest, real) if real and rest.pieces else real
+
+    def _real_folder(self, folder: str) -> Path | None:
         if absolute(folder).names[:1] in (("proc",), ("dev",)) or folder.lstrip("/").startswith(("proc/", "dev/")):
             return None  # these would be guardsh's own, not the command's
-        real, rest = self._real_path(folder), word.after(cut)
+        real = self._real_path(folder)
         # A link on the way to the workdir or the home does not make it another place.
         for own in (self.workdir, self.home):
             if own.text and (inside := real.below(self._real_path(own.text))) is not None:
-                real = Path(ROOT, own.names + inside)
-                break
-        return resolve(rest, real) if rest.pieces else real
+                return Path(ROOT, own.names + inside)
+        return real
 
     def _real_path(self, text: str) -> Path:
         if text not in self._real:

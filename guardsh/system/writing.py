@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 
 def replace_file(
@@ -30,7 +27,7 @@ def replace_file(
                 os.fsync(file.fileno())
         os.replace(temporary, path)
     except BaseException:
-        with suppress(OSError):
+        if os.path.lexists(temporary):
             os.unlink(temporary)
         raise
 
@@ -48,15 +45,24 @@ def make_folder(path: str, like: os.stat_result) -> None:
         os.close(descriptor)
 
 
-@contextmanager
-def locked(folder: str) -> Iterator[None]:
+class locked:
     """One editor at a time. The folder holds the lock, since its files are replaced and a lock file would be litter."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def __enter__(self) -> None:
+        import fcntl
+
+        self._descriptor = os.open(self._folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        except BaseException:
+            os.close(self._descriptor)
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
 
 
 def _give(descriptor: int, like: os.stat_result) -> bool:

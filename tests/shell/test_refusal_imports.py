@@ -14,5 +14,5 @@ def test_a_refusal_loads_nothing_of_the_approvals(account):
 def test_an_ask_with_nobody_there_loads_none_of_the_slowest_modules(account):
     account.write_policy('[[rule]]\ndecision = "ask"\npattern = "touch marker"\n')
     account.run("-c", "true")
-    launcher = patched_launcher(account, 'sys.modules.update(dict.fromkeys(["re", "typing", "pathlib"]))')
+    launcher = patched_launcher(account, 'sys.modules.update(dict.fromkeys(["re", "typing", "collections"]))')
     assert "guardsh approve" in account.run("-c", "touch marker", program=launcher).stderr
