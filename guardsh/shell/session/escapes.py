@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
 
 from guardsh.model.decision import REFUSE
@@ -17,6 +18,7 @@ from guardsh.shell.session.steps import DESCRIPTORS, PREFIX
 from guardsh.syntax import tree
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import parse
+from guardsh.system.files import file_mode
 from guardsh.system.host import Host
 
 _JUSTIFICATION = "This would let commands run in this session without being judged."
@@ -28,7 +30,9 @@ _KEYS_THAT_RUN = ("edit-and-execute", "shell-expand-line", "re-read-init-file", 
 
 def escapes(reading: Reading, start: State, end: State, blank: Part) -> Iterator[Reason]:
     """`blank` stands for the whole command."""
-    found = [(part, why) for part in reading.parts if (why := _why(part))]
+    makers = [part for part in reading.parts if part.program in ("mkfifo", "mknod")]
+    pipes = {path for part in makers for word in part.arguments.operands for path in _paths(word, part)}
+    found = [(part, why) for part in reading.parts if (why := _why(part, pipes))]
     assigned = {name for name, _ in reading.variables} | end.variables.keys()
     if any(name.startswith(PREFIX) for name in (*assigned, *end.functions)):
         found.append((blank, f"it changes the session's own names, which start with {PREFIX}"))
@@ -47,11 +51,14 @@ def _is_read_only(state: State, name: str) -> bool:
     return any("r" in value.attributes for value in state.values(name))
 
 
-def _why(part: Part) -> str:
+def _why(part: Part, pipes: set[str]) -> str:
     if _takes_the_input(part):
         return "it starts a shell that guardsh cannot follow. Give it the command with -c, or start a plain `bash`"
-    if part.program in (*SHELLS, "source", ".") and any(_is_a_terminal(word, part) for word in _sources(part)):
-        return "it takes commands straight from a terminal"
+    for word in _sources(part) if part.program in (*SHELLS, "source", ".") else ():
+        if _is_a_terminal(word, part):
+            return "it takes commands straight from a terminal"
+        if any(path in pipes or _is_a_named_pipe(path) for path in _paths(word, part)):
+            return "it takes commands from a named pipe, into which later commands could write"
     if part.program in ("enable", "fc") and part.unreadable:
         return part.unreadable
     if part.program in ("unset", "trap") and any(PREFIX in word.shown() for word in part.words):
@@ -73,9 +80,18 @@ def _sources(part: Part) -> Sequence[Word]:
     return () if line.has_command else part.reads if line.reads_stdin else line.operands[:1]
 
 
+def _paths(word: Word, part: Part) -> list[str]:
+    """In each directory as it is written, and then in each through links."""
+    paths = ["/" + os.path.join(cwd.shown(), word.shown()).lstrip("/") for cwd in part.cwds]
+    return [*map(os.path.normpath, paths), *map(os.path.realpath, paths)]
+
+
+def _is_a_named_pipe(path: str) -> bool:
+    return not path.startswith(("/dev/fd/", "/dev/std", "/proc/")) and stat.S_ISFIFO(file_mode(path))
+
+
 def _is_a_terminal(word: Word, part: Part) -> bool:
-    paths = ["/" + os.path.join(cwd.shown(), word.prefix).lstrip("/") for cwd in part.cwds]
-    paths = [*map(os.path.normpath, paths), *map(os.path.realpath, paths)]
+    paths = _paths(known(word.prefix), part)
     is_device = any(path.startswith(("/dev/tty", "/dev/pts/", "/dev/console")) for path in paths)
     is_device |= any(path.startswith("/proc/") for path in paths[: len(part.cwds)])  # resolved, /dev/fd is ours
     return is_device or any(one.program == "tty" for one in word.origins)

@@ -35,9 +35,9 @@ ON_A_PIPE = (
 # whose start Ctrl-C has cut off.
 _STEP = rf'\__guardsh_before "$@"; {_EVAL}"' + "\n" + rf'{_NEXT}; {_EVAL}"' + f"\n{_RECOVER}\n"
 _STEPS = ' "$__guardsh"' * STEPS_IN_A_LINE
-NEXT_LINE = (
-    rf'\__guardsh_enter "$?"; \builtin eval --{_STEPS} 0<&{STDIN + 3} 2>&{STDERR + 3}; \__guardsh_rest && \builtin : #"'
-    "\n"
-)
+# Bash puts its own input aside and closes it, so that undoing the inner redirection is a close, which cannot fail. If
+# what was put aside is lost, bash then has no input, and never the terminal.
+_ON_THE_TERMINAL = rf"{{ \command exec 0<&-; \builtin eval --{_STEPS} 0<&{STDIN + 3}; }} 0<&{STDIN + 3} 2>&{STDERR + 3}"
+NEXT_LINE = rf'\__guardsh_enter "$?"; {_ON_THE_TERMINAL}; \__guardsh_rest && \builtin : #"' + "\n"
 _QUOTED_STEP = _STEP.replace("\\", "\\\\").replace("\n", "\\n")
 FIRST_LINE = rf"{_DRIVER} {STDIN} {STDERR} {_OR_END}; __guardsh[0]=$'{_QUOTED_STEP}'; {NEXT_LINE}"
