@@ -35,6 +35,7 @@ class Machine(NamedTuple):
     instruction_bytes: int
 
 
+_ON_EVERY_MACHINE = {"close_range": 436, "openat2": 437}
 _X32 = 0x4000_0000
 MACHINES = {
     "x86_64": Machine(
@@ -43,16 +44,17 @@ MACHINES = {
             CallNumbers(0x40000003, 11, 358, "I"),
             CallNumbers(0xC000003E, _X32 + 520, _X32 + 545, "I"),
         ),
-        {"write": 1, "mmap": 9, "ptrace": 101, "prctl": 157, "exit_group": 231, "seccomp": 317, "statx": 332},
+        {"write": 1, "mmap": 9, "nanosleep": 35, "ptrace": 101, "prctl": 157, "exit_group": 231, "seccomp": 317,
+         "statx": 332, **_ON_EVERY_MACHINE},
         number=10, arguments=(14, 13, 12, 7, 9, 8), result=10, counter=16, instruction_bytes=2,
     ),
     "aarch64": Machine(
         (CallNumbers(0xC00000B7, 221, 281, "Q"), CallNumbers(0x40000028, 11, 387, "I")),
-        {"write": 64, "mmap": 222, "ptrace": 117, "prctl": 167, "exit_group": 94, "seccomp": 277, "statx": 291},
+        {"write": 64, "mmap": 222, "nanosleep": 101, "ptrace": 117, "prctl": 167, "exit_group": 94, "seccomp": 277,
+         "statx": 291, **_ON_EVERY_MACHINE},
         number=8, arguments=(0, 1, 2, 3, 4, 5), result=0, counter=32, instruction_bytes=4,
     ),
 }  # fmt: skip
-_ON_EVERY_MACHINE = {"openat2": 437}
 _IS_64_BIT_LINUX = sys.platform == "linux" and sys.maxsize > 2**32
 MACHINE = MACHINES.get(os.uname().machine) if _IS_64_BIT_LINUX else None
 
@@ -78,8 +80,7 @@ def machine() -> Machine:
 
 
 def _call(name: str, *arguments: object) -> int:
-    number = machine().calls.get(name) or _ON_EVERY_MACHINE[name]
-    wide = [ctypes.c_long(one) if isinstance(one, int) else one for one in (number, *arguments)]
+    wide = [ctypes.c_long(one) if isinstance(one, int) else one for one in (machine().calls[name], *arguments)]
     result: int = _libc.syscall(*wide)
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -9,6 +9,7 @@ import errno
 import mmap
 import os
 import signal
+import struct
 from collections.abc import Callable, Generator
 from contextlib import suppress
 
@@ -17,6 +18,8 @@ from guardsh.watch import kernel
 
 Steps = Generator[None, int, None]  # is sent each wait status of the thread
 
+_LINGER = struct.pack("=2q", 0, 200_000_000)  # a timespec
+_UNSHARE = 2  # its other threads keep their descriptors
 _CALL_STOP = signal.SIGTRAP | 0x80
 _FAILED_EXEC = (-errno.EPERM, -512)  # before Linux 5.19, attaching interrupts the call instead
 
@@ -49,13 +52,24 @@ def _say_and_exit(tracee: kernel.Tracee, message: bytes) -> Steps:
         return
     # After a vfork the stack is the parent's too, so the text gets memory of its own.
     protection, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
-    yield from _call(tracee, "mmap", 0, len(message), protection, flags, -1, 0)
+    data = _LINGER + message
+    yield from _call(tracee, "mmap", 0, len(data), protection, flags, -1, 0)
     address = tracee.result()
     if address > 0:
         with open(f"/proc/{tracee.thread}/mem", "r+b", buffering=0) as memory:
-            os.pwrite(memory.fileno(), message, address)
-        yield from _call(tracee, "write", 2, address, len(message))
+            os.pwrite(memory.fileno(), data, address)
+        yield from _call(tracee, "write", 2, address + len(_LINGER), len(message))
+        if _writes_to_a_terminal(tracee.thread):
+            # Its starter waits for the exec to close a pipe, and pexpect then reads only while the child lives.
+            yield from _call(tracee, "close_range", 3, 2**31 - 1, _UNSHARE)
+            yield from _call(tracee, "nanosleep", address, 0)
     yield from _call(tracee, "exit_group", STOPPED)
+
+
+def _writes_to_a_terminal(thread: int) -> bool:
+    with suppress(OSError):
+        return os.readlink(f"/proc/{thread}/fd/2").startswith("/dev/pts/")
+    return False
 
 
 def _call(tracee: kernel.Tracee, name: str, *arguments: int) -> Steps:

@@ -290,3 +290,10 @@ def test_as_an_ordinary_account_where_sudo_cannot_work(account):
         done = account.run("-ISc", launcher, "run", "--", "bash", "-c", "bash step", program=python, **stranger)
     assert done.stdout.split() == ["126", "126"]
     assert all(text in done.stderr for text in ("Markers are made", "sudo cannot gain privileges", "--no-watch"))
+
+
+def test_a_stop_reaches_an_agent_that_reads_a_terminal_only_while_its_child_lives(account):
+    code = "import pexpect\nfor _ in range(8): pexpect.spawn('/bin/sh', ['-ic', 'touch refused']).interact()"
+    agent = account.spawn("run", "--", PYTHON, "-c", code)
+    agent.expect(pexpect.EOF)
+    assert agent.before.count("Markers are made") == 8
