@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import click
@@ -18,9 +17,9 @@ from guardsh.harnesses.wiring.documents import WiringError
 from guardsh.harnesses.wiring.plan import OneRun, Wiring, launcher_at, naming, wiring_of
 from guardsh.model.printable import printable
 from guardsh.system.folders import user_data
-from guardsh.system.process import original_environment, this_caller
+from guardsh.system.process import original_environment
 from guardsh.system.real_bash import become, find_bash
-from guardsh.system.watch_line import tell_watch
+from guardsh.watch.ability import become_watched
 
 RUNNERS = ("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "uvx", "pipx", "node", "env")
 
@@ -49,29 +48,9 @@ def command(harness: str | None, no_watch: bool, agent: tuple[str, ...]) -> None
     if program is None:
         raise click.ClickException(f"{printable(agent[0])} was not found, or cannot be run.")
     if not no_watch:
-        cause = _watched(program, agent, environment)
+        cause = become_watched(lambda: become(program, [*agent], environment), environment)
         click.echo(f"guardsh: nothing can be watched here: {cause}. Only the agent's shell is guarded.", err=True)
     become(*_through_environment(program, agent, harness, environment))
-
-
-def _watched(program: str, agent: tuple[str, ...], environment: dict[str, str]) -> str:
-    """Returns only where nothing was started, with the cause."""
-    if sys.platform != "linux":
-        return "it needs Linux"
-    from guardsh.watch.judging import WatchJudge
-    from guardsh.watch.launch import CannotWatch, run_watched
-    from guardsh.watch.lineage import clear_mark
-
-    def become_agent() -> None:
-        clear_mark()
-        become(program, [*agent], environment)
-
-    if tell_watch(environment):
-        become_agent()
-    try:
-        os._exit(run_watched(become_agent, WatchJudge(this_caller(environment))))
-    except CannotWatch as error:
-        return str(error)
 
 
 def _through_environment(
