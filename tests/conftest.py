@@ -58,17 +58,26 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "install: installs guardsh with pip; runs only with `-m install`")
 
 
+REFUSED = pytest.StashKey[list]()  # the failures that a watch has caused; a shared fixture raises its own again
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     """A test may do what only a person may, such as approve. A watch above the tests refuses that, and logs it."""
+    log, refused = Path(folders.user_state(os.environ), "audit.jsonl"), item.config.stash.setdefault(REFUSED, [])
+    start = log.stat().st_size if log.exists() else 0
     try:
         return (yield)
-    except Exception:
-        log, own = Path(folders.user_state(os.environ), "audit.jsonl"), item.funcargs.get("tmp_path")
-        lines = log.read_text().splitlines() if own and tell_watch(os.environ) else []
-        if any(f"{own}/" in line and '"cmd.guard"' in line for line in lines):
+    except Exception as failure:
+        lines = log.read_bytes()[start:].decode().splitlines() if tell_watch(os.environ) and log.exists() else []
+        own = f"{item.config._tmp_path_factory.getbasetemp()}/"  # and not another worker's
+        if failure in refused or any(own in line and '"cmd.guard"' in line for line in lines):
+            refused.append(failure)
             pytest.skip("the watch above the tests refuses one of its steps, under cmd.guard")
         raise
+
+
+pytest_runtest_setup = pytest_runtest_call
 
 
 def pytest_collection_modifyitems(config, items):

@@ -8,6 +8,7 @@ import struct
 from functools import cached_property
 
 from guardsh.model.caller import Caller
+from guardsh.programs.catalog import program_name
 from guardsh.system.files import as_text, read_text
 from guardsh.system.process import environment_in, status_field
 from guardsh.watch import kernel
@@ -47,6 +48,10 @@ class Attempt:
         return path
 
     @cached_property
+    def name(self) -> str:
+        return program_name(self.path)
+
+    @cached_property
     def words(self) -> list[str]:
         return self._strings(self.notification.words_at)
 
@@ -76,6 +81,7 @@ class Attempt:
             return path == self.path and kernel.is_missing(f"{self.proc}/root", os.fsencode(path))
         return path == self.path and not os.path.lexists(f"{self.proc}/cwd/{path}")
 
+    @cached_property
     def starter_names(self) -> list[str]:
         """The program that makes this exec, and the script that it may be running."""
         return [self._link("exe").rpartition("/")[2], read_text(f"{self.proc}/comm").rstrip("\n")]

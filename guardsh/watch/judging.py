@@ -18,7 +18,7 @@ from guardsh.defaults.registry import may_destroy
 from guardsh.harnesses.gate import admit
 from guardsh.harnesses.invocation import Invocation
 from guardsh.harnesses.leaving import is_lone_cd
-from guardsh.harnesses.recognition import Judged, broken_policy, calling_harness, load_and_judge, marked_harnesses
+from guardsh.harnesses.recognition import Judged, broken_policy, calling_harness, load_and_judge
 from guardsh.judge.judging import judge
 from guardsh.model.call import Call
 from guardsh.model.caller import Caller
@@ -27,13 +27,13 @@ from guardsh.model.errors import ShellError
 from guardsh.model.parts import Part
 from guardsh.model.verdict import FLOOR, Reason, Verdict
 from guardsh.policy.model import PROJECT, Policy, PolicyError
-from guardsh.programs.catalog import program_name
 from guardsh.programs.shell_line import SHELLS
 from guardsh.reader.flow.dialects import dialect_options
+from guardsh.reader.flow.scripts import MAX_SCRIPT_BYTES
 from guardsh.system import folders, watch_line
 from guardsh.system.files import file_mode
 from guardsh.system.host import Host
-from guardsh.watch import lineage
+from guardsh.watch import agents, lineage
 from guardsh.watch.attempt import Attempt
 from guardsh.watch.concerns import is_inner_step, may_concern
 from guardsh.watch.lineage import AgentCommand, Lineages, set_mark
@@ -67,42 +67,50 @@ class WatchJudge:
     def rule_on(self, attempt: Attempt) -> ExecRuling:
         if attempt.written_path == watch_line.ADDRESS:
             return self._hear(attempt)
-        name = program_name(attempt.path)
         try:
-            above = self.lineages.above(attempt.thread)
-            workdir = above.workdir if above and above.workdir else self.owner.directory
-            if name not in SHELLS and not may_concern(name, attempt, self._policies.at(attempt.directory, workdir)):
-                return START
-            if attempt.is_missing():
-                return ExecRuling(errno.ENOENT)
-            shell = _with_command(name, attempt) if name in SHELLS else None
-            if shell and above and hash(shell.command) in above.digests:
-                return START  # an envelope, or guardsh itself, hands on what was judged
-            if shell and above is None and _only_starts_guardsh(shell.command or "", attempt.caller):
-                return START  # the next exec is the agent's command
-            if shell and (above is None or _is_new_agent(attempt, above)):
-                return self._rule_on_command(name, shell, attempt)
-            above = above or AgentCommand(began=self._scratch_since(attempt))
-            return self._rule_on_program(name, attempt, above._replace(workdir=workdir))
+            return self._rule_on(attempt, self.lineages.above(attempt.thread))
         except PolicyError as error:
             if attempt.is_missing():
                 return ExecRuling(errno.ENOENT)
-            is_way_out = error.layer == PROJECT and _may_leave(name, attempt)
+            is_way_out = error.layer == PROJECT and _may_leave(attempt)
             return START if is_way_out else ExecRuling(message=failure_message(*broken_policy(error)))
 
-    def _scratch_since(self, attempt: Attempt) -> int:
-        """A script that is the agent, as in `guardsh run -- ./configure`, has no command's start to go by."""
-        is_script = attempt.starter_names()[0] in SHELLS
-        return max(self._began, time.time_ns() - _SCRATCH_AGE) if is_script else 0
+    def _rule_on(self, attempt: Attempt, above: AgentCommand | None) -> ExecRuling:
+        workdir = (above and above.workdir) or self.owner.directory
+        if attempt.name not in SHELLS:
+            policy = self._policies.at(attempt.directory, workdir)
+            if not may_concern(
+                attempt, policy, self.owner, workdir, lambda path: is_new(self._since(attempt, above), path)
+            ):
+                return START
+        if attempt.is_missing():
+            return ExecRuling(errno.ENOENT)
+        if shell := _with_command(attempt):
+            if above and hash(shell.command) in above.digests:
+                return START  # an envelope, or guardsh itself, hands on what was judged
+            if above is None and agents.only_starts_guardsh(shell.command or "", attempt):
+                return START
+            if above is None or agents.is_new_agent(attempt, above):
+                return self._rule_on_command(shell, attempt)
+        command = (above or AgentCommand())._replace(workdir=workdir, began=self._since(attempt, above))
+        return self._rule_on_program(attempt, command, is_agents=above is None)
+
+    def _since(self, attempt: Attempt, above: AgentCommand | None) -> int:
+        """Files born after this are scratch. A script that is the agent has no command's start to go by."""
+        if above:
+            return above.began
+        return max(self._began, time.time_ns() - _SCRATCH_AGE) if attempt.starter_names[0] in SHELLS else 0
 
     def _hear(self, attempt: Attempt) -> ExecRuling:
         identity, *words = attempt.words or [""]
-        if identity != self._identity:
-            return ExecRuling(errno.ENOENT)
-        if not words:
-            return ExecRuling(watch_line.HEARD)
+        answer = watch_line.HEARD if identity == self._identity else errno.ENOENT
+        if words == [watch_line.SESSION] and self.lineages.above(attempt.thread) is None:
+            # Under whichever policy, the loop that it is about to give to bash is no command.
+            return ExecRuling(answer, on_start=partial(self._mark, attempt.thread, AgentCommand(is_typed=True)))
+        if len(words) < 2 or answer != watch_line.HEARD:
+            return ExecRuling(answer)
         pid, command = lineage.as_seen_here(int(words[0]), attempt.thread), lineage.handed_over(words[1])
-        return ExecRuling(watch_line.HEARD, on_start=partial(self._mark, pid, command) if pid else None)
+        return ExecRuling(answer, on_start=partial(self._mark, pid, command) if pid else None)
 
     def _mark(self, thread: int, command: AgentCommand) -> None:
         with suppress(OSError):  # it has just died
@@ -111,50 +119,49 @@ class WatchJudge:
     def _is_typed(self, thread: int) -> bool:
         return (self.lineages.above(thread) or AgentCommand()).is_typed
 
-    def _rule_on_command(self, name: str, shell: Invocation, attempt: Attempt) -> ExecRuling:
+    def _rule_on_command(self, shell: Invocation, attempt: Attempt) -> ExecRuling:
         caller = attempt.caller
         harness, start_directory = calling_harness(caller)
         call = shell.call(caller, start_directory)
-        call.options |= dialect_options(self._catalog, name)
-        policy, judged = load_and_judge(call, Host(caller), self._policies)
+        call.options |= dialect_options(self._catalog, attempt.name)
+        policy, judged = load_and_judge(call, _WithoutConfigure(caller), self._policies)
         command = lineage.command_of(judged, harness)
-        on_start = None if _starts_the_agent(shell, caller) else partial(self._mark, attempt.thread, command)
-        return self._gate(judged, call, policy, attempt, command.harness, on_start)
+        is_command = not agents.starts_the_agent(call.command, attempt, policy.catalog)
+        return self._gate(judged, call, policy, attempt, command.harness, command if is_command else None)
 
-    def _rule_on_program(self, name: str, attempt: Attempt, above: AgentCommand) -> ExecRuling:
+    def _rule_on_program(self, attempt: Attempt, above: AgentCommand, is_agents: bool) -> ExecRuling:
         policy = self._policies.at(attempt.directory, above.workdir)
-        entry = policy.catalog.program(name)
-        if entry.wraps and _would_lose_privilege(attempt):
-            return ExecRuling(message=failure_message(_NO_PRIVILEGE[0].format(name), _NO_PRIVILEGE[1]))
+        if policy.catalog.program(attempt.name).wraps and _would_lose_privilege(attempt):
+            return ExecRuling(message=failure_message(_NO_PRIVILEGE[0].format(attempt.name), _NO_PRIVILEGE[1]))
         words = (attempt.path if "/" in attempt.path else f"./{attempt.path}", *attempt.words[1:])
-        call = Call(shlex.join(words), attempt.directory, workdir=above.workdir)
-        call.words, call.is_inner_step = words, is_inner_step(name, attempt, policy)
-        verdict = judge(call, policy, Host(attempt.caller))
+        call, caller = Call(shlex.join(words), attempt.directory, workdir=above.workdir), attempt.caller
+        call.words, call.is_inner_step = words, is_inner_step(attempt, policy)
+        home, own_home = (one.environment.get("HOME", "") for one in (caller, self.owner))
+        if home != own_home and is_new(above.began, home):  # as a test makes one: it is nobody's home
+            call.supplied, caller = {"HOME": home}, caller.with_environment({**caller.environment, "HOME": own_home})
+        host = Host(caller)
+        verdict = judge(call, policy, host)
         if verdict.decision != ALLOW:
-            verdict = verdict.without(lambda reason: _is_settled(reason, above, Host(attempt.caller)))
-        elif call.is_inner_step or not may_destroy(verdict.parts, policy, Host(attempt.caller)):
-            return START
-        judged = Judged(verdict, call.command)
+            verdict = verdict.without(lambda reason: _is_settled(reason, above, host))
+        judged, beneath = Judged(verdict, call.command), None
         judged.within = above.text or call.command, above.id, partial(is_new, above.began)
-        on_start = None
+        if is_agents and agents.runs_steps(verdict):
+            beneath = lineage.command_of(judged, calling_harness(caller)[0])
+        elif verdict.decision != ALLOW:
+            beneath = above._replace(lifts=above.lifts + lineage.lifts_of(verdict))
         if verdict.decision != ALLOW:
-            call.chain, inherited = _ancestry(attempt.caller)
+            call.chain, inherited = _ancestry(caller)
             # A word may be a secret from a variable that the program itself was not given.
-            verdict.environment = {**inherited, **attempt.caller.environment}
-            on_start = partial(
-                self._mark, attempt.thread, above._replace(lifts=above.lifts + lineage.lifts_of(verdict))
-            )
-        return self._gate(judged, call, policy, attempt, above.harness, on_start)
+            verdict.environment = {**inherited, **caller.environment}
+        elif not beneath and (call.is_inner_step or not may_destroy(verdict.parts, policy, host)):
+            return START
+        return self._gate(judged, call, policy, attempt, above.harness, beneath)
 
     def _gate(
-        self,
-        judged: Judged,
-        call: Call,
-        policy: Policy,
-        attempt: Attempt,
-        harness: str,
-        on_start: Callable[[], None] | None,
+        self, judged: Judged, call: Call, policy: Policy, attempt: Attempt, harness: str, beneath: AgentCommand | None
     ) -> ExecRuling:
+        """`beneath` is the command that the process belongs to from now on, if that changes."""
+        on_start = partial(self._mark, attempt.thread, beneath) if beneath else None
         caller = attempt.caller.with_environment({**judged.verdict.environment, **self._own_folders})
         passage = partial(admit, judged, call, policy, caller, harness)
         decision = policy.enforced(judged.verdict).decision
@@ -181,40 +188,28 @@ class WatchJudge:
         return failure_message(cause)
 
 
-def _with_command(name: str, attempt: Attempt) -> Invocation | None:
-    try:
-        shell = Invocation(name, attempt.words[1:], attempt.caller.environment)
-    except ShellError:
-        return None
-    return shell if shell.command is not None and not shell.only_prints else None
+class _WithoutConfigure(Host):
+    """Autoconf's script is too long to read whole, its start takes a second, and its programs will be seen."""
+
+    def read(self, path: str, limit: int) -> str | None:
+        text = super().read(path, limit)
+        return None if text and len(text) > MAX_SCRIPT_BYTES and "\n# Generated by GNU Autoconf" in text[:200] else text
 
 
-def _may_leave(name: str, attempt: Attempt) -> bool:
-    """A lone `cd` leaves a project whose policy is broken. guardsh as a shell meets that policy itself."""
-    shell = _with_command(name, attempt) if name in SHELLS else None
-    return bool(shell and (name == "guardsh" or is_lone_cd(shell.command or "")))
+def _with_command(attempt: Attempt) -> Invocation | None:
+    if attempt.name in SHELLS:
+        with suppress(ShellError):
+            shell = Invocation(attempt.name, attempt.words[1:], attempt.caller.environment)
+            return shell if shell.command is not None and not shell.only_prints else None
+    return None
 
 
-def _only_starts_guardsh(text: str, caller: Caller) -> bool:
-    """A harness that is wired through `sh -c` runs `MARKER=1 exec LAUNCHER -c COMMAND`."""
-    marker, found, rest = text.partition("=1 exec ")
-    if not (found and marked_harnesses({marker: ""})):
-        return False
-    from guardsh.harnesses.envelopes import is_launcher, literal_words
-
-    words = literal_words(rest) or []
-    return words[1:2] == ["-c"] and is_launcher(words[0], Host(caller))
-
-
-def _is_new_agent(attempt: Attempt, above: AgentCommand) -> bool:
-    """A harness that `npx` or a shell line has started is beneath that command, but its own commands are not."""
-    return not above.harness and bool(above.text) and bool(marked_harnesses(attempt.caller.environment))
-
-
-def _starts_the_agent(shell: Invocation, caller: Caller) -> bool:
-    """`npx` and `npm start` reach their program through a shell. Were that a command, a whole session would be one."""
-    event, script = (caller.environment.get(f"npm_lifecycle_{name}") for name in ("event", "script"))
-    return event in ("npx", "start") and bool(script) and f"{shell.command} ".startswith(f"{script} ")
+def _may_leave(attempt: Attempt) -> bool:
+    """A lone `cd` leaves a project whose policy is broken. As a shell or a hook, guardsh meets that policy itself."""
+    shell = _with_command(attempt)
+    if attempt.name == "guardsh":
+        return bool(shell) or attempt.words[1:2] == ["hook"]
+    return bool(shell and is_lone_cd(shell.command or ""))
 
 
 def _would_lose_privilege(attempt: Attempt) -> bool:

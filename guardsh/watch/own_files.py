@@ -32,6 +32,9 @@ def removes_only_new(part: Part, began: int, host: Host) -> bool:
         if git.is_redirected(part) or not all(top and os.path.isdir(f"{top}/.git") for top in tops):
             return False
         taken += [Touch("remove", known(top)) for top in tops if top]
+    # Git makes its files anew as it goes, so what is written into its store is judged by the folder.
+    in_store = [word.text for word in part.writes if word.text and "/.git/" in f"/{word.text}"]
+    taken += [Touch("write", known(os.path.dirname(text))) for text in in_store]
     if not (taken and folders) or len(folders) < len(part.cwds) or part.elsewhere:
         return False
     try:

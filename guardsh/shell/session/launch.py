@@ -30,7 +30,7 @@ from guardsh.shell.session.serving import Session
 from guardsh.system.host import Host
 from guardsh.system.process import original_environment, this_caller
 from guardsh.system.real_bash import become_bash, find_bash
-from guardsh.system.watch_line import tell_watch
+from guardsh.system.watch_line import SESSION, tell_watch
 
 _FINDS_THE_POLICY = ("HOME", "XDG_", "GUARDSH_")
 _OWN_STARTUP_FILES = (".bashrc", ".bash_profile", ".bash_login", ".profile")
@@ -54,7 +54,7 @@ def become_session(
         policy = session.loader.given([])  # each command says what is broken
     verdict = _judge_startup(session, policy, invocation, environment, is_nested=outer_workdir is not None)
     start: Callable[[], None] = partial(_become_bash, session, invocation, environment)
-    is_watched = tell_watch(caller.environment)
+    is_watched = tell_watch(caller.environment, SESSION)
     if is_watched or policy.watch:
         from guardsh.watch.beneath import prepare
 
