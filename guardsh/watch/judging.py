@@ -36,7 +36,7 @@ from guardsh.system.host import Host
 from guardsh.watch import agents, lineage
 from guardsh.watch.attempt import Attempt
 from guardsh.watch.concerns import is_inner_step, may_concern
-from guardsh.watch.lineage import AgentCommand, Lineages, set_mark
+from guardsh.watch.lineage import AgentCommand, Lift, Lineages, set_mark
 from guardsh.watch.own_files import is_new, removes_only_new
 from guardsh.watch.policies import Policies
 from guardsh.watch.serving import ExecRuling
@@ -75,36 +75,33 @@ class WatchJudge:
             is_way_out = error.layer == PROJECT and _may_leave(attempt)
             return START if is_way_out else ExecRuling(message=failure_message(*broken_policy(error)))
 
-    def _rule_on(self, attempt: Attempt, above: AgentCommand | None) -> ExecRuling:
-        workdir = (above and above.workdir) or self.owner.directory
+    def _rule_on(self, attempt: Attempt, above: AgentCommand) -> ExecRuling:
+        workdir, since = above.workdir or self.owner.directory, partial(self._since, attempt, above)
         if attempt.name not in SHELLS:
             policy = self._policies.at(attempt.directory, workdir)
-            if not may_concern(
-                attempt, policy, self.owner, workdir, lambda path: is_new(self._since(attempt, above), path)
-            ):
+            if not may_concern(attempt, policy, self.owner, workdir, lambda path: is_new(since(), path)):
                 return START
         if attempt.is_missing():
             return ExecRuling(errno.ENOENT)
         if shell := _with_command(attempt):
-            if above and hash(shell.command) in above.digests:
+            if hash(shell.command) in above.digests:
                 return START  # an envelope, or guardsh itself, hands on what was judged
-            if above is None and agents.only_starts_guardsh(shell.command or "", attempt):
+            if above.is_the_agent and agents.only_starts_guardsh(shell.command or "", attempt):
                 return START
-            if above is None or agents.is_new_agent(attempt, above):
-                return self._rule_on_command(shell, attempt)
-        command = (above or AgentCommand())._replace(workdir=workdir, began=self._since(attempt, above))
-        return self._rule_on_program(attempt, command, is_agents=above is None)
+            if above.is_the_agent or agents.is_new_agent(attempt, above):
+                return self._rule_on_command(shell, attempt, above.lifts)
+        return self._rule_on_program(attempt, above._replace(workdir=workdir, began=since()))
 
-    def _since(self, attempt: Attempt, above: AgentCommand | None) -> int:
+    def _since(self, attempt: Attempt, above: AgentCommand) -> int:
         """Files born after this are scratch. A script that is the agent has no command's start to go by."""
-        if above:
+        if not above.is_the_agent:
             return above.began
         return max(self._began, time.time_ns() - _SCRATCH_AGE) if attempt.starter_names[0] in SHELLS else 0
 
     def _hear(self, attempt: Attempt) -> ExecRuling:
         identity, *words = attempt.words or [""]
         answer = watch_line.HEARD if identity == self._identity else errno.ENOENT
-        if words == [watch_line.SESSION] and self.lineages.above(attempt.thread) is None:
+        if words == [watch_line.SESSION] and self.lineages.above(attempt.thread).is_the_agent:
             # Under whichever policy, the loop that it is about to give to bash is no command.
             return ExecRuling(answer, on_start=partial(self._mark, attempt.thread, AgentCommand(is_typed=True)))
         if len(words) < 2 or answer != watch_line.HEARD:
@@ -114,22 +111,22 @@ class WatchJudge:
 
     def _mark(self, thread: int, command: AgentCommand) -> None:
         with suppress(OSError):  # it has just died
-            set_mark(thread, self.lineages.add(command._replace(is_typed=command.is_typed or self._is_typed(thread))))
+            is_typed = command.is_typed or self.lineages.above(thread).is_typed
+            set_mark(thread, self.lineages.add(command._replace(is_typed=is_typed)))
 
-    def _is_typed(self, thread: int) -> bool:
-        return (self.lineages.above(thread) or AgentCommand()).is_typed
-
-    def _rule_on_command(self, shell: Invocation, attempt: Attempt) -> ExecRuling:
+    def _rule_on_command(self, shell: Invocation, attempt: Attempt, lifts: tuple[Lift, ...]) -> ExecRuling:
         caller = attempt.caller
         harness, start_directory = calling_harness(caller)
         call = shell.call(caller, start_directory)
         call.options |= dialect_options(self._catalog, attempt.name)
         policy, judged = load_and_judge(call, _WithoutConfigure(caller), self._policies)
         command = lineage.command_of(judged, harness)
+        if lifts:
+            judged.verdict = judged.verdict.without(lambda reason: any(lift.covers(reason) for lift in lifts))
         is_command = not agents.starts_the_agent(call.command, attempt, policy.catalog)
         return self._gate(judged, call, policy, attempt, command.harness, command if is_command else None)
 
-    def _rule_on_program(self, attempt: Attempt, above: AgentCommand, is_agents: bool) -> ExecRuling:
+    def _rule_on_program(self, attempt: Attempt, above: AgentCommand) -> ExecRuling:
         policy = self._policies.at(attempt.directory, above.workdir)
         if policy.catalog.program(attempt.name).wraps and _would_lose_privilege(attempt):
             return ExecRuling(message=failure_message(_NO_PRIVILEGE[0].format(attempt.name), _NO_PRIVILEGE[1]))
@@ -145,7 +142,7 @@ class WatchJudge:
             verdict = verdict.without(lambda reason: _is_settled(reason, above, host))
         judged, beneath = Judged(verdict, call.command), None
         judged.within = above.text or call.command, above.id, partial(is_new, above.began)
-        if is_agents and agents.runs_steps(verdict):
+        if above.is_the_agent and agents.runs_steps(verdict):
             beneath = lineage.command_of(judged, calling_harness(caller)[0])
         elif verdict.decision != ALLOW:
             beneath = above._replace(lifts=above.lifts + lineage.lifts_of(verdict))
@@ -166,7 +163,7 @@ class WatchJudge:
         passage = partial(admit, judged, call, policy, caller, harness)
         decision = policy.enforced(judged.verdict).decision
         if decision == ASK:
-            asking = partial(_at_the_terminal_of, caller, self._is_typed(attempt.thread), passage)
+            asking = partial(_at_the_terminal_of, caller, self.lineages.above(attempt.thread).is_typed, passage)
             return ExecRuling(work=asking, on_start=on_start)
         if decision == ALLOW and judged.has_to_save(call, policy, Host(caller)):
             return ExecRuling(work=passage, on_start=on_start)

@@ -85,6 +85,10 @@ class AgentCommand(NamedTuple):
     began: int = 0  # in nanoseconds
     digests: tuple[int, ...] = ()  # of the texts that were judged whole
     is_typed: bool = False  # into a session, whose terminal is the model's and no person's
+    is_the_agent: bool = False  # no command: the agent's own processes, for which something may have been lifted
+
+
+THE_AGENT = AgentCommand(is_the_agent=True)
 
 
 def command_of(judged: Judged, harness: str, is_typed: bool = False) -> AgentCommand:
@@ -150,8 +154,7 @@ class Lineages:
     def __init__(self) -> None:
         self._commands: OrderedDict[int, AgentCommand] = OrderedDict()
 
-    def above(self, thread: int) -> AgentCommand | None:
-        """None for the agent's own processes."""
+    def above(self, thread: int) -> AgentCommand:
         try:
             mark = resource.prlimit(thread, _FILE_LOCKS)[0]
         except PermissionError:
@@ -160,7 +163,7 @@ class Lineages:
         if mark in self._commands:
             self._commands.move_to_end(mark)
             return self._commands[mark]
-        return AgentCommand() if mark in _MARKS else None
+        return AgentCommand() if mark in _MARKS else THE_AGENT
 
     def add(self, command: AgentCommand) -> int:
         mark = random.randrange(_MARKS.start, _MARKS.stop)

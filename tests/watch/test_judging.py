@@ -426,3 +426,18 @@ def test_only_a_new_repositorys_store_may_be_written(account, making, is_stopped
     account.write("steps", f'sleep 0.05; {making}; touch new/a; git -C new add a; sh -c "$(cat step)"')
     account.write("step", "echo broken > new/.git/index")
     assert ("cmd.discard-work" in account.agent(hidden("sh", "steps")).stderr) == is_stopped
+
+
+def test_an_agent_that_was_approved_is_still_the_agent(account):
+    account.write_policy('unmatched = "refuse"\n' + rule_text("ask", "agent"))
+    account.write("agent", f"#!{PYTHON} -IS\nimport os\nos.system(': > made; seq 1')")
+    assert account.watch("env", "./agent").returncode == 126
+    approve(account)
+    assert ("unmatched" in account.watch("env", "./agent").stderr, account.has("made")) == (True, False)
+
+
+@pytest.mark.parametrize("words", [["env", "mkdir", "asked"], ["flock", ".", "-c", "mkdir asked"]])
+def test_what_the_agent_starts_through_a_wrapper_is_asked_once(account, words):
+    assert account.watch(*words).returncode == 126
+    approve(account)
+    assert (account.watch(*words).returncode, account.has("asked")) == (0, True)
