@@ -37,7 +37,8 @@ WORK = {
     "a shell with a builtin": ["/bin/bash", "-c", "echo {}"],
     "a shell with a pipeline": ["/bin/bash", "-c", "cd . && seq {} | grep -c 1 | head -n 1"],
     "a program that nothing concerns": ["/usr/bin/expr", "{}", "+", "1"],
-    "a program that is judged": ["/bin/rm", "-f", "nothing-{}"],
+    "a program on scratch files": ["/bin/rm", "-f", "nothing-{}"],
+    "a program that is judged": ["/usr/bin/find", "/dev/null", "-name", "nothing-{}"],
 }
 EACH_ROUND = 300
 
@@ -86,7 +87,7 @@ def main() -> None:
             bare, watched = map(statistics.median, zip(*turns, strict=True))
             print(f"./configure: {bare:.1f} s bare, {watched:.1f} s watched, {watched / bare - 1:.0%} longer")
         if options.programs:
-            words = ["/bin/sh", "-c", "/bin/rm -f nothing-{}; /usr/bin/expr {} + 1; /bin/true {}"]
+            words = ["/bin/sh", "-c", "/bin/rm -f nothing-{}; /usr/bin/expr {} + 1; /usr/bin/find /dev/null -name {}"]
             memory = time_each(starters[1], words, options.programs // 4, home)[1]
             print(f"the judge after {options.programs:,} programs: {memory:.1f} MB")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import errno
 import os
 import struct
-from functools import cached_property
 
+from guardsh.model.caches import cached_property
 from guardsh.model.caller import Caller
 from guardsh.programs.catalog import program_name
 from guardsh.system.files import as_text, read_text

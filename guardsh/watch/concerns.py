@@ -67,8 +67,9 @@ def _concern(name: str, policy: Policy) -> int:
     keys = {name, "*", EVERY_PART, *(one.partition(" ")[0] for one in (entry.name, *entry.table.get("aliases", ())))}
     patterns = [find.pattern for key in keys for find in policy.finds_for(key, None)]
     is_named = any(map(policy.has_rules, keys)) or any(" | " not in one for one in patterns)  # an exec is no pipeline
-    keys_known = _INERT_KEYS | _FILTER_KEYS if entry.table.get("form") == "filter" else _INERT_KEYS
-    is_inert = entry.table.keys() <= keys_known and set(entry.listed("roles")) <= _INERT_ROLES and not entry.parent
+    said = {key for key, value in entry.table.items() if value}
+    said -= _FILTER_KEYS if entry.table.get("form") in ("filter", "tee") else set()
+    is_inert = said <= _INERT_KEYS and set(entry.listed("roles")) <= _INERT_ROLES and not entry.parent
     if policy.pack_defaults or is_named or not is_inert:
         return ALWAYS
     effects = entry.table.get("effects", ())

@@ -69,7 +69,15 @@ def test_nothing_is_let_through_that_the_judge_would_stop_or_save(tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    ["rm -f missing new", "mv new folder/missing", "mkdir -p folder", "gcc -o new old", "sed s/a/b/ old", "cat old"],
+    [
+        "rm -f missing new",
+        "mv new folder/missing",
+        "mkdir -p folder",
+        "gcc -o new old",
+        "sed s/a/b/ old",
+        "tee new",
+        "true",
+    ],
 )
 def test_a_builds_small_steps_are_judged_only_where_a_rule_may_name_them(tmp_path, command):
     words = command.split()
