@@ -72,9 +72,13 @@ def shells(guardsh: str, root: Path, home: Path) -> Iterator[Contender]:
         yield Contender(f"-c, {name}", [guardsh, "-c", command], home, every=10)
     status = [guardsh, "-c", COMMANDS["git status"]]
     yield Contender("-c, git status, 1,000 rules", status, make_home(root, "ruled", 1000))
-    uncompiled = make_home(root, "uncompiled", 1000)
-    (uncompiled / ".config/guardsh/.compiled").touch()  # no folder can be made there
-    yield Contender("-c, git status, 1,000 rules not compiled", status, uncompiled, every=10)
+    for name, heading in (("edited by hand", ""), ("edited by hand and locked", "lock = true\n")):
+        node = root / name / "guardsh"
+        node.mkdir(parents=True)
+        (node / "policy.toml").write_text(heading + many_rules(1000, "refuse"))
+        (node / ".compiled").touch()  # no folder can be made there
+        variables, every = {"XDG_CONFIG_DIRS": str(node.parent)}, 10 if heading else 1
+        yield Contender(f"-c, 1,000 node rules, {name}", status, home, variables, every=every)
     for decision in ("refuse", "ask"):
         stopping = make_home(root, decision, 1, decision)
         yield Contender(f"-c, a stop: {decision}", [guardsh, "-c", "touch marker-0"], stopping, status=STOPPED)
