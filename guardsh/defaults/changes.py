@@ -10,7 +10,7 @@ from guardsh.model.paths import ANYWHERE, ROOT, SOMEWHERE, Path, file_name, is_e
 from guardsh.model.words import BELOW, FRESH, GLOB_KINDS, Word
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import OF_THE_ENTRY, READING, Touch, host_length
-from guardsh.programs.touches import possible_touches
+from guardsh.programs.touches import patched, possible_touches
 from guardsh.rules.levels import LIKELY, YES
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places
@@ -22,7 +22,7 @@ _GIT_STORE = tuple("**/.git/" + name for name in ("objects/**", "refs/**", "logs
 
 
 def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
-    for touch in possible_touches(part):
+    for touch in possible_touches(part) + patched(part, places.host):
         if touch.does not in READING:
             yield from _find_in_change(touch, part, places, policy)
 

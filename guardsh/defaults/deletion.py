@@ -5,24 +5,24 @@ from __future__ import annotations
 from guardsh.defaults.finding import Finding
 from guardsh.defaults.lists import as_written, is_made_again
 from guardsh.defaults.patterns import is_one_of
-from guardsh.model.parts import Part
+from guardsh.model.parts import Part, upstream_of
 from guardsh.model.paths import ANYWHERE, ROOT, TOP, Path, absolute, is_every_entry, is_folders, resolve
-from guardsh.model.words import BELOW, OVERRIDE, Gap, Word
+from guardsh.model.words import BELOW, OVERRIDE, STAR, Gap, Word, joined
 from guardsh.policy.model import Policy
+from guardsh.programs.effects import Touch, roles, touched
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places, may_be, without_every_entry
 from guardsh.system.hints import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from guardsh.programs.effects import Touch
-
 _VITAL, _PROJECT, _OUTSIDE, _UNRESOLVED = range(4)  # the kinds of tree
+_ORDERING = ("-1", "-t", "-r", "-S")
 _GIT_STORE = ("objects", "refs", "logs", "HEAD", "packed-refs", "worktrees", "modules")
 
 
 def find_deletion(touch: Touch, paths: list[Path], part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     word = touch.word
+    if word.origins and touch.tree and touch.does == "remove" and (entries := _as_entries(word)):
+        word, paths = entries, places.paths(entries, part)
     for path in paths:
         danger = None if _is_judged_by_its_start(word, part, places, policy) else _danger(path, part, places, policy)
         if danger is None or (danger[0] == _UNRESOLVED and part.lenient):
@@ -40,6 +40,26 @@ def find_deletion(touch: Touch, paths: list[Path], part: Part, places: Places, p
         if is_tree:
             yield Finding("cmd.delete-tree", f"{word.shown()} is {what}", [(word, part)])
             return
+
+
+def _as_entries(word: Word) -> Word | None:
+    """With `*` for the names that a plain `ls` prints, as in `cd runs && ls -t | tail -n +4 | xargs rm -r`."""
+    if len(word.gaps) != 1 or (not word.prefix and word.suffix):  # with no name, `$(ls)/x` is `/x`
+        return None
+    for source in upstream_of(word.origins):
+        arguments = source.arguments
+        if "lists-folder" in roles(arguments):
+            is_plain = all(flag.spelling in _ORDERING for flag in arguments.flags) and len(arguments.operands) < 2
+            if not is_plain or any(one.text is None for one in arguments.operands):
+                return None
+        elif not (source.feeders and word.nature and _passes_lines(source)):
+            return None
+    return joined((word.prefix, Gap(STAR, "*"), word.suffix), many=True)
+
+
+def _passes_lines(part: Part) -> bool:
+    is_filter = any(clause["does"].endswith("lines") for clause in part.entry.table.get("prints", ()))
+    return is_filter and not (touched(part.arguments) or part.arguments.has("--only-matching"))
 
 
 def _is_judged_by_its_start(word: Word, part: Part, places: Places, policy: Policy) -> bool:

@@ -93,7 +93,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     ):
         return
     arguments = part.arguments
-    if entry.name == "python" and arguments.has("-m"):
+    if entry.table.get("language") == "python" and arguments.has("-m"):
         return  # the module is a part of its own
     for word in (*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)):
         if (

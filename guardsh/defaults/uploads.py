@@ -9,7 +9,7 @@ from guardsh.model.paths import absolute, is_socket
 from guardsh.model.words import Word, known
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import connects_as, host_length, roles, touched
-from guardsh.programs.touches import possible_touches
+from guardsh.programs.touches import possible_touches, texts_in
 from guardsh.rules.classes import may_name_secret, secret_level
 from guardsh.rules.levels import YES
 from guardsh.rules.path_lists import is_left_out, made_on_disk
@@ -92,10 +92,8 @@ def _listed_in(word: Word, part: Part, places: Places) -> list[str]:
     """The likely secrets that the file names, if it is the part's list of files."""
     if word not in part.arguments.values(_LIST_FLAG):
         return []
-    written = [*part.written_into(word), *part.inputs * (word.text == "-")]
-    texts = [text.shown() for text in written if isinstance(text, Word)]
-    texts += [places.host.read(path.text, _LONGEST_LIST) or "" for path in places.paths(word, part) if path.text]
-    return [name for text in texts for name in text.splitlines() if may_name_secret(name)]
+    texts = part.inputs if word.text == "-" else texts_in(word, part, places.host, _LONGEST_LIST)
+    return [name for text in texts for name in text.shown().splitlines() if may_name_secret(name)]
 
 
 def _put_in(word: Word, holder: Part, sender: Part, places: Places) -> list[Word | str]:

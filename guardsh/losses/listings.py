@@ -1,4 +1,4 @@
-"""Names that a command does not spell out: those in a list, an archive or a patch, and those that a program prints."""
+"""Names that a command does not spell out: those in a list or an archive, and those that a program prints."""
 
 from __future__ import annotations
 
@@ -72,18 +72,15 @@ def _lines(files: list[Word], part: Part, disk: Disk, host: Host) -> list[str]:
     return lines + [field for line in lines for field in line.split()]
 
 
-def rewritten(part: Part, found: list[Touch], disk: Disk, host: Host) -> list[Word]:
-    """The files that the part unpacks from an archive, or that a patch names."""
+def unpacked(part: Part, found: list[Touch], disk: Disk) -> list[Word]:
+    """The files that the part unpacks from an archive."""
     read = [touch.word for touch in found if touch.reads]
     names = [name for word in read for path in disk.paths(word, part.cwds) for name in _members(path)]
     stripped = [word.shown() for word in part.arguments.values("--strip-components")]
     names = [name.split("/", int(stripped[-1]))[-1] if "".join(stripped).isdecimal() else name for name in names]
     operands = part.arguments.operands  # these choose among the members
     folders = [touch.word for touch in found if touch.does == "unpack" and touch.word not in operands] or [known(".")]
-    words = [joined((*folders[0].pieces, "/", name)) for name in names]
-    lines = _lines(read, part, disk, host) + [line for text in part.inputs for line in text.shown().splitlines()]
-    headers = [line[4:].partition("\t")[0] for line in lines if line.startswith(("--- ", "+++ "))]
-    return words + [known(name) for header in headers for name in (header, header.partition("/")[2]) if name]
+    return [joined((*folders[0].pieces, "/", name)) for name in names]
 
 
 def _members(path: str) -> list[str]:

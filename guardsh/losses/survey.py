@@ -12,8 +12,8 @@ from guardsh.model.parts import Part
 from guardsh.model.paths import absolute, file_name
 from guardsh.model.words import ANY, Word, join_words, known, split_word
 from guardsh.policy.model import Policy
-from guardsh.programs.effects import Touch
-from guardsh.programs.touches import changes_database, discards, rewrites_unnamed, touches
+from guardsh.programs.effects import Touch, host_length
+from guardsh.programs.touches import changes_database, discards, touches, unpacks
 from guardsh.rules.places import Places
 from guardsh.system.files import file_mode, folder_of, is_within
 from guardsh.system.hints import Callable, Collection, Iterator
@@ -149,6 +149,11 @@ class _Survey:
                 self.shredded.update(origin for path in paths for origin in self.disk.origins(path, True))
             elif touch.does == "create":
                 self.created.update(self.disk.paths(touch.word, part.cwds))
+            elif touch.does == "replace" and (ending := part.entry.table.get("ending")):
+                for path, level in self._named(touch.word, part):  # the packed file is then the only copy
+                    other = path.removesuffix(ending) if path.endswith(ending) else path + ending
+                    self.disk.note(path, other)
+                    yield from [Target(part, other, False, False, level)] * part.arguments.has("-f")
             elif touch.loses and not touch.source and (touch.does == "remove" or not self.only_removals):
                 yield from self._destroyed(touch, part, mirrored)
         moved = {touch.word for touch in found if touch.does == "move-away"}
@@ -170,10 +175,10 @@ class _Survey:
             paths = [path for word in part.arguments.operands[:1] for path in self.disk.paths(word, part.cwds)]
             files = [one for path in paths for one in self.disk.origins(path, True) if not is_folder(one)]
             yield from (Target(part, one + end, False, False, LIKELY) for one in files for end in _DATABASE_FILES)
-        if not self.only_removals and rewrites_unnamed(part):
-            from guardsh.losses.listings import rewritten
+        if not self.only_removals and unpacks(part):
+            from guardsh.losses.listings import unpacked
 
-            for word in rewritten(part, found, self.disk, host):
+            for word in unpacked(part, found, self.disk):
                 paths = self.disk.paths(word, part.cwds)
                 yield from (Target(part, path, False, False, LIKELY) for path in paths if not is_folder(path))
 
@@ -216,7 +221,7 @@ class _Survey:
                     yield from self._source_files(path, part)
 
     def _source_files(self, folder: str, part: Part) -> Iterator[Target]:
-        """What a formatter that is given a folder may rewrite."""
+        """What may be rewritten in a folder by a formatter, or by a copy from another host."""
         for inner in self.disk.below(folder, hidden_too=False):
             paths = (join(inner, name) for name in self.disk.entries(inner) if "." in name[1:])
             small = (path for path in paths if _is_small(path, _LARGEST_SOURCE_FILE))
@@ -239,6 +244,8 @@ class _Survey:
         """A folder that is copied onto another overwrites only the files that both have."""
         disk = self.disk
         pending = [(source, target)] * (not self.only_removals and source != target)
+        if pending and touch.tree and touch.source and host_length(touch.source, part.arguments) and is_folder(target):
+            yield from self._source_files(target, part)
         while pending:
             source, target = pending.pop()
             origins = disk.origins(target, touch.follows_link)

@@ -57,12 +57,28 @@ def contacts(part: Part, host: Host) -> list[Contact]:
                 kind, given = "repository", [url for one in asked for url in _remotes(kind, one, arguments, part, host)]
             words += [_UNKNOWN] * (kind == "unknown")
             words += [address for word in given for address in _addresses(kind, word, arguments)]
+    words = words or _own_server(part, host)
     # An inherited proxy is the machine's own way out, and no choice of the command's.
     proxies = [name for name in part.supplied if name.lower() in _PROXY_VARIABLES] if words else []
     words += [value for name in proxies for value in part.variable(name) if value]
     words = [_with_port(word, part) for word in words]
     found = {(name, word): Contact(name, word) for word in words for name in _names(word) if name != ""}
     return list(found.values())
+
+
+def _own_server(part: Part, host: Host) -> list[Word]:
+    """Where a forge's client goes when no word names a host: to that of `--repo`, of the remotes, or its usual one."""
+    arguments = part.arguments
+    tables = [entry.table for entry in arguments.program.lineage if "server" in entry.table]
+    *ways, usual = tables[-1]["server"].split(" ") if tables and arguments.path else [""]
+    if not usual or arguments.asks_for_help():
+        return []
+    standing_in = [name for name, flag in variables_for_flags(arguments) if flag == "--repo"]
+    chosen = arguments.values("--repo") + [value for name in standing_in for value in part.variable(name) if value]
+    found = [word for word in chosen if word.shown().count("/") > 1 or ":" in word.prefix or word.unknown]
+    if "remote" in ways and not chosen:
+        found = [url for url in _remotes("remotes", None, arguments, part, host) if url.text and hosts_of(url) != [""]]
+    return found or [known(usual)]
 
 
 def _with_port(word: Word, part: Part) -> Word:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part, upstream_of
-from guardsh.model.paths import file_keys, file_name
+from guardsh.model.paths import file_name
 from guardsh.model.words import SHELL_MARKS, Budget, Word
-from guardsh.programs.touches import possible_touches
+from guardsh.programs.touches import possible_touches, texts_in
 from guardsh.system.hints import Iterable
 from guardsh.system.host import Host
 
@@ -24,13 +24,9 @@ def assigned_by(parts: Iterable[Part], host: Host, budget: Budget) -> list[str] 
         has_other_input = not (files or part.feeders) or any(text.prefix for text in part.inputs)
         if has_other_input or not (_only_filters(part, files) and all(map(_is_env_file, files))):
             return None
-        for file in files:
-            for source in part.written_into(file) or file_keys(file, part.cwds, part.elsewhere):
-                if isinstance(source, Word):
-                    texts.append(source.text if source.text is not None else "`")
-                else:
-                    texts.append(host.read(source, _LONGEST_FILE) or "" if source[:1] == "/" else "")
-                budget.spend(len(texts[-1]) // 8)
+        for text in (text for file in files for text in texts_in(file, part, host, _LONGEST_FILE)):
+            texts.append("`" if text.text is None else text.text)
+            budget.spend(len(texts[-1]) // 8)
     names = [_assigned_in(line.strip()) for text in texts for line in text.removeprefix("\ufeff").splitlines()]
     is_whole = texts and all(len(text) < _LONGEST_FILE for text in texts)
     return [name for name in names if name] if is_whole and None not in names else None

@@ -19,7 +19,7 @@ PROGRAM_KEYS = {
     "wraps": _TABLE,
     **dict.fromkeys(("flag_variables", "roles", "form", "method", "code", "needs_no_code"), _WORDS),
     **dict.fromkeys(("scripts", "workspaces"), _WORDS),
-    "language": _TEXT,
+    **dict.fromkeys(("language", "ending", "server"), _TEXT),
     **dict.fromkeys(("inner_steps", "starts_agent"), _WORDS),
     "switch_values": _TEXT,
     "short_subcommands": _WORDS,
@@ -51,7 +51,7 @@ ROLES = (
     *("connects", "sends", "web", "downloads", "socket", "remote-paths", "decodes", "passes-whole", "embedded"),
     *("prints-environment", "ignores-help", "sets-mode", "sets-owner", "pushes", "operations"),
     *("applies-plans", "signals", "names-processes", "matches-processes", "lists-processes", "lists-files", "patches"),
-    *("keeps-lines", "picks-lines", "picks-columns", "node-tool", "runs-steps"),
+    *("keeps-lines", "picks-lines", "picks-columns", "lists-folder", "node-tool", "runs-steps"),
 )
 # The words that a clause may start with, for each key that holds clauses.
 _VERBS = {
@@ -70,12 +70,12 @@ _VERBS = {
     "prints": (
         *("number", "numbers", "hash", "name", "text", "files", "lines", "picked-lines", "parts", "arguments", "input"),
         *("formatted", "content", "directory", "folder", "base-name", "real-path", "temporary", "found", "operands"),
-        *("program", "time", "count", "sequence", "top-level"),
+        *("program", "time", "count", "sequence", "top-level", "python", "node"),
     ),
-    "statements": ("postgres", "mysql", "standard", "mongo", "redis"),
+    "statements": ("postgres", "mysql", "standard", "mongo", "redis", "cypher"),
 }
 _CLAUSE_WORDS = {"if": "when"} | {
-    one: one for one in ("and", "unless", "only", "with", "tree", "into", "onto", "slash")
+    one: one for one in ("and", "unless", "only", "with", "tree", "into", "onto", "slash", "patched")
 }
 
 
@@ -129,6 +129,8 @@ def _checked_program(written: object, index: int) -> dict[str, Any]:
         raise TableError('write flag_variables as "PGHOST=--host PGPORT=--port"', index, "flag_variables")
     if strange := [role for role in table.get("roles", "").split() if role not in ROLES]:
         raise TableError(f"{strange[0]!r} is no role; the roles are {', '.join(sorted(ROLES))}", index, "roles")
+    if "patches" in table.get("roles", "").split():
+        table["effects"] = [*table.get("effects", ()), "edit patched"]
     for key in _VERBS:
         if key in table:
             table[key] = [_clause(text, key, index) for text in table[key]]
@@ -154,7 +156,7 @@ def _clause(text: str, key: str, index: int) -> dict[str, str]:
         else:
             wanted = f"a flag or one of {', '.join(OPERANDS)}" if section == "to" else "a flag"
             raise TableError(f"in {text!r}, {word!r} must be {wanted}", index, key)
-    if not clause["to"] and key == "effects" and verb not in TRANSFERS:
+    if not clause["to"] and key == "effects" and verb not in TRANSFERS and "patched" not in clause:
         raise TableError(f'{text!r} names no file; write "{verb} all" or "{verb} --output"', index, key)
     if key == "effects" and clause["to"] and all(place[0] == "-" for place in clause["to"].split()):
         clause.setdefault("when", clause["to"])  # so that a plain `git log` is seen at once to change nothing

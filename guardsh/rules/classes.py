@@ -80,7 +80,7 @@ def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
 
 def _removes_its_operands(part: Part) -> bool:
     """To such a program the workdir itself is not inside: `rm [inside-workdir] **` is not meant for `rm -rf .`."""
-    return any(does.startswith("remove") for does, _ in effects(part.arguments))
+    return any(does == "remove" for does, _ in effects(part.arguments))
 
 
 def open_word(path: Path) -> Word | None:

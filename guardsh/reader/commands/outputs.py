@@ -240,7 +240,11 @@ def _which(walker: Walker, part: Part) -> Printed:
         return None
     if names[0] in walker.state.functions | walker.state.aliases:
         return None
-    return (Word(("/", Gap(BELOW, "…", (part,), unknown=True), f"/{names[0]}\n")),)
+    return _path_of(names[0], part)
+
+
+def _path_of(program: str, part: Part) -> Printed:
+    return (Word(("/", Gap(BELOW, "…", (part,), unknown=True), f"/{program}\n")),)
 
 
 def _date(walker: Walker, part: Part) -> Printed:
@@ -297,6 +301,8 @@ _MODELS: dict[str, Callable[[Walker, Part], Printed]] = {
     "real-path": _realpath,
     "temporary": _mktemp,
     "program": _which,
+    "python": lambda walker, part: _path_of("python", part),
+    "node": lambda walker, part: _path_of("node", part),
     "time": _date,
     "count": _count,
     "sequence": _sequence,

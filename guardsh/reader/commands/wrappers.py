@@ -35,7 +35,12 @@ def read_wrapper(site: Site, part: Part) -> bool:
             site.finish_wrapper(part)
     elif not any(ran) or wraps["kind"] == "own":
         part.needs_allow = site.walker.context.needs_allow
-        site.print_unknown(part)
+        if not any(ran) and site.is_captured():
+            from guardsh.reader.commands.outputs import read_output
+
+            read_output(site, part)
+        else:
+            site.print_unknown(part)
     return True
 
 
