@@ -9,12 +9,12 @@ STAR = "\U0010fff2"  # in a word: a glob's `*`
 MAX_CODE_LENGTH = 200_000
 
 # Code that holds none of its language's cues has no action, and no reader is loaded for it.
-_DATA_CUES = """ drop delete truncate flusha flushd 'flush "flush destroy 'http "http """
+_DATA_CUES = """ drop delete truncate flusha flushd 'flush "flush destroy terminate_ 'http "http """
 _CUES = {
     "python": (
         "system open subprocess exec eval spawn getoutput getstatusoutput rmtree remove unlink rmdir rename move copy "
         "link read_ write_ touch chmod chown chdir kill fork dup2 urlretrieve __import__ import_module getattr "
-        "os.replace pathlib requests http. httpx socket connect smtp ftp multiproc .to_ .save dotenv"
+        "os.replace pathlib requests http. httpx socket connect smtp ftp multiproc trash .to_ .save dotenv"
     ),
     "node": (
         "exec spawn eval function runin rm rimraf remove emptydir unlink rename move copy cp link read write append "
@@ -61,6 +61,7 @@ class Action:
     - "contact": a URL or a host;
     - "sql", "sql-file": statements that a database is given, or the path of a file of them;
     - "drop-data": the call that empties a table or a store;
+    - "destroy-infra": the call that deletes a cloud's resource;
     - "chdir": the working directory from here on;
     - "download-run": the URL, if it is known, of fetched text that is run as code;
     - "decoded-run": none; text is decoded and then run as code;
@@ -79,31 +80,34 @@ class Action:
         return f"<Action {self.kind} {self.words}>"
 
 
-def actions(language: str, code: str, script: FileRun | None = None) -> list[Action]:
-    """The actions of `code`, in order. The languages are those that the programs' tables name."""
+def actions(
+    language: str, code: str, script: FileRun | None = None, arguments: list[str] | None = None
+) -> list[Action]:
+    """The actions of `code`, in order. The languages are those that the tables name. `arguments` follow inline code."""
     if not _has_cue(language, code, script is not None):
         return []
     if len(code) > MAX_CODE_LENGTH:
         return [Action("unreadable", [])]
+    arguments = script.arguments if script else arguments
     if language == "python":
         from guardsh.languages.python import read_python
 
-        return read_python(code, script)
+        return read_python(code, script, arguments)
     if language == "sed":
         from guardsh.languages.sed import read_sed
 
         return read_sed(code)
-    if language == "powershell":
-        from guardsh.languages.powershell import read_powershell
+    if language in ("powershell", "cmd"):
+        from guardsh.languages.powershell import from_cmd, read_powershell
 
-        return read_powershell(code)
+        return read_powershell(from_cmd(code) if language == "cmd" else code)
     if language in _BY_LINE:
         from guardsh.languages.lines import read_lines
 
         return read_lines(language, code)
     from guardsh.languages.scripts import read_script
 
-    return read_script(language, code, script)
+    return read_script(language, code, script, arguments)
 
 
 def _has_cue(language: str, code: str, is_file: bool) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from guardsh.languages import HOME, STAR, UNKNOWN, Action, FileRun, stores
 from guardsh.languages.values import (
     VARIABLES,
+    Entries,
     Name,
     Outside,
     PathText,
+    carried,
     filled,
     joined,
     outside_among,
@@ -19,17 +21,19 @@ from guardsh.languages.values import (
     with_home,
     words_of,
 )
+from guardsh.programs import shell_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.languages.values import Value
 
-SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "csh", "tcsh", "fish", "cmd", "cmd.exe")
+SHELLS = shell_line.SHELLS | {"cmd", "cmd.exe"}
 INTERPRETERS = ("python", "node", "perl", "ruby", "php")
 FALSE = ("False", "false", "0", "FALSE", "F", "None", "nil", "null", "")
 FRESH_TEMPORARY_PATH = "/tmp/tmp.XXXXXXXX"
-DATA_KINDS = ("sql", "sql-file", "drop-data")
+DATA_KINDS = ("sql", "sql-file", "drop-data", "destroy-infra")
 WEB_METHODS = ("get", "post", "put", "patch", "delete", "head", "request", "stream", "fetch", "read_csv", "read_json")
+SIGNING_IN_OPTIONS = ("headers", "auth", "cert", "verify", "agent", "httpsAgent", "ca", "key")
 HOST_OPTIONS = ("host", "hostname", "PeerAddr", "PeerHost", "connectionString", "url")
 
 
@@ -46,6 +50,7 @@ class Effects:
         self.folder = ""  # the last that it moved to
         self.databases: set[bool] = set()  # whether each that it opens is only scratch
         self.databases |= {True for sign in stores.SCRATCH_SIGNS if sign in code}
+        self.uses_cloud = any(library in code for library in stores.CLOUD_LIBRARIES)
         self.actions: list[Action] = []
         self.opened: Outside | None = None  # the last download or socket
         self.saved: dict[str, Outside] = {}  # the files that downloads went to
@@ -99,8 +104,11 @@ class Effects:
         return outside_among(arguments) or result
 
     def empties(self, callee: Name, arguments: list[Value], options: dict[str, Value]) -> bool:
-        """Records the call if it empties a table or a store."""
-        if callee.dotted.rpartition(".")[2] not in stores.NAMES:
+        """Records the call if it empties a table or a store, or deletes a cloud's resource."""
+        name = callee.dotted.rpartition(".")[2]
+        if name in stores.DESTROYING and self.uses_cloud:
+            self.add("destroy-infra", name)
+        if name not in stores.NAMES:
             return False
         chosen = {key: value for key, value in options.items() if value not in ({}, *FALSE)}
         call = result_of(callee, arguments, chosen).dotted
@@ -139,7 +147,7 @@ class Effects:
         elif family == "eval":
             self.evaluate(arguments[-1] if variant == "last" else arguments[0])
         elif family == "text":
-            return _text(variant, arguments)
+            return carried([*arguments, options]) if variant == "serialise" else _text(variant, arguments)
         return None
 
     def evaluate(self, code: Value) -> None:
@@ -264,7 +272,9 @@ class Effects:
             self.folder = resolved_path([self.folder or ".", words[0]])
             self.add("chdir", words[0])
         elif variant in ("copy", "move"):
-            self.add(variant, *[*words, UNKNOWN][:2])
+            source, target = [*words, UNKNOWN][:2]
+            is_renaming = variant == "move" and target == UNKNOWN  # as a loop does that gives each entry a new name
+            self.add(variant, source.replace(STAR, UNKNOWN) if is_renaming else source, target)
         else:
             kind, _, which = variant.replace("unlink", "remove").partition(":")
             paths = {"": arguments[:1], "all": arguments, "second": arguments[1:2], "rest": arguments[1:]}
@@ -319,8 +329,9 @@ class Effects:
             return self.opened
         named = [options[key] for key in HOST_OPTIONS if key in options]
         url = first.place if isinstance(first, Outside) else text_of(first or next(iter(named), None))
-        files = options.get("files")
-        sent = outside_among([*arguments[1:], *options.values(), *(files.values() if isinstance(files, dict) else ())])
+        body = {key: value for key, value in options.items() if key not in SIGNING_IN_OPTIONS}
+        sent = carried([*arguments[1:], body])
+        sent = Outside("file", "/proc/self/environ") if isinstance(sent, Name) else sent
         if variant == "save" and len(arguments) > 1:
             self.run(["curl", "-o", arguments[1], url])
             self.saved[text_of(arguments[1]).removeprefix("./")] = Outside("download", url)
@@ -353,10 +364,19 @@ def _text(variant: str, arguments: list[Value]) -> Value:
         return filled(words[0], "%", "s", arguments[1:], {})
     if variant == "list":
         return list(words)
-    if variant == "glob":  # a loop over every entry most often picks among them
-        pattern = with_home(resolved_path(words[:2]))
-        is_narrow = pattern.rpartition("/")[2].strip("*.") and not any(mark in pattern for mark in ("**", "?", "["))
-        return [PathText(pattern.replace("*", STAR))] if is_narrow else None
+    if variant in ("glob", "entries"):
+        pattern = with_home(resolved_path(words[:2] if variant == "glob" else [*words[:1], "*"])).replace("**/", "")
+        if any(mark in pattern for mark in ("**", "?", "[")) or (len(arguments) == 1 and first is None):
+            return None
+        paths: list[Value] = [PathText(pattern.replace("*", STAR))]
+        is_narrow = pattern.rpartition("/")[2].strip("*.")
+        return Entries(paths) if not is_narrow else None if "**" in "".join(words) else paths
+    if variant == "deep-glob":
+        return _text("glob", [first, "**/" + text_of(arguments[-1])])
+    if variant == "names":
+        return Entries([STAR])
+    if variant == "walk":  # the first of its rounds
+        return Entries([[first, Entries([STAR]), Entries([STAR])]])
     if variant == "resolve":
         return resolved_path(words)
     if variant == "path":

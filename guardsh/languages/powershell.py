@@ -1,10 +1,10 @@
-"""Reads PowerShell as a list of commands: the cmdlets that change files or stop the machine, and other programs."""
+"""Reads PowerShell and cmd as commands: the cmdlets that change files or stop the machine, and other programs."""
 
 from __future__ import annotations
 
 import re
 
-from guardsh.languages import HOME, UNKNOWN, Action
+from guardsh.languages import HOME, STAR, UNKNOWN, Action
 from guardsh.languages.effects import meanings_by_name
 
 CMDLETS = meanings_by_name(
@@ -15,7 +15,9 @@ CMDLETS = meanings_by_name(
         "copy": "copy-item copy cpi",
         "move": "move-item move mi rename-item ren rni",
         "chdir": "set-location cd sl chdir push-location pushd",
+        "list": "get-childitem gci dir",
         "halt": "stop-computer restart-computer",
+        "wipe": "format-volume clear-disk remove-partition format",
         "fetch": "invoke-webrequest invoke-restmethod iwr irm curl wget",
         "evaluate": "invoke-expression iex",
     }
@@ -33,13 +35,24 @@ _VARIABLE = r"\$\{?([\w:]+)\}?"
 _KNOWN_VARIABLES = {"home": HOME, "env:home": HOME, "env:userprofile": HOME, "pwd": ".", "false": "$false"}
 
 
+def from_cmd(code: str) -> str:
+    """cmd's `rd` and `del` are PowerShell's too, with other switches and variables."""
+    code = re.sub(
+        r"(?i)(?<![^ ])(?://?[a-z?](?::\w+)?)+(?![^ ])", lambda found: "-r" * ("/s" in found[0].lower()), code
+    )
+    return re.sub(r"%(\w+)%", r"${env:\1}", code)
+
+
 def read_powershell(code: str) -> list[Action]:
     commands: list[list[str]] = [[]]
+    listed: list[str] = []
     for token in re.findall(_TOKENS, code, re.DOTALL):
         if token in ";|&\n(){}":
+            listed = _listed(commands[-1]) if token == "|" else []
             commands.append([])
         elif token != "," and not token.startswith(("#", "<#")):
-            commands[-1].append(token)
+            removes = not commands[-1] and (token == "rm" or CMDLETS.get(token.lower()) == "remove")
+            commands[-1] += [token, *listed * removes]
     actions = [action for tokens in commands if tokens for action in _command(tokens)]
     names = [tokens[2 if tokens[1:2] == ["="] and tokens[2:] else 0].lower() for tokens in commands if tokens]
     if any(CMDLETS.get(name) == "evaluate" or name.endswith(EVALUATING_METHODS) for name in names):
@@ -50,12 +63,20 @@ def read_powershell(code: str) -> list[Action]:
     return actions
 
 
+def _listed(tokens: list[str]) -> list[str]:
+    """The further words of the next command in a pipeline, where this one lists all of a folder."""
+    name, *words = [token.lower() for token in tokens] or [""]
+    paths = [token for token in tokens[1:] if not token.startswith("-")]
+    is_whole = (name == "ls" or CMDLETS.get(name) == "list") and len(paths) < 2 and not {*words} & {*VALUE_PARAMETERS}
+    return [f"{(paths or ['.'])[0]}/*", *["-recurse"] * _given("-recurse", words, 2)] if is_whole else []
+
+
 def _command(tokens: list[str]) -> list[Action]:
     redirected = [index + 1 for index, token in enumerate(tokens[:-1]) if token in (">", ">>")]
     written = [Action("write", [_word(tokens[index])]) for index in redirected]
     name, *words = [_word(token) for token in tokens[: redirected[0] - 1 if redirected else None]] or [""]
     switches = [word.lower().removesuffix(":" + UNKNOWN) for word in words if word.startswith("-")]
-    meaning = CMDLETS.get(name.lower(), "remove" if name == "rm" and _given("-recurse", switches, 4) else "")
+    meaning = CMDLETS.get(name.lower(), "remove" if name == "rm" and _given("-recurse", switches, 2) else "")
     if not meaning:
         is_program = re.fullmatch(r"[a-z/.][\w/.]*", name) and name not in KEYWORDS
         return [Action("run", [name, *words]), *written] if is_program else written
@@ -67,6 +88,8 @@ def _command(tokens: list[str]) -> list[Action]:
         return [Action(kind, [path]) for path in paths] + written
     if meaning in ("copy", "move"):
         return [Action("run", ["cp" if meaning == "copy" else "mv", "--", *paths]), *written]
+    if meaning == "wipe":
+        return [Action("run", ["mkfs", "/dev/disk"])]
     if meaning == "fetch":
         return [Action("contact", [word]) for word in words if "://" in word] + written
     if meaning in ("read", "write", "chdir"):
@@ -85,7 +108,13 @@ def _paths(words: list[str]) -> list[str]:
     for before, word in zip(["", *map(str.lower, words)], words, strict=False):
         if not word.startswith("-") and before not in VALUE_PARAMETERS:
             ranked.append((2 if before in PATH_PARAMETERS[-2:] else before not in PATH_PARAMETERS, word))
-    return [word.replace("\\", "/") for _, word in sorted(ranked, key=lambda entry: entry[0])]
+    return [_posix(word) for _, word in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def _posix(path: str) -> str:
+    """A drive is where WSL mounts it. The cmdlet itself expands a `*`."""
+    path = re.sub(r"^([A-Za-z]):(?=/|$)", lambda drive: "/mnt/" + drive[1].lower(), path.replace("\\", "/"))
+    return path.replace("*", STAR)
 
 
 def _word(token: str) -> str:

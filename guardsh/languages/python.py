@@ -11,9 +11,11 @@ from guardsh.languages.flow import is_taken, spawns_without_end
 from guardsh.languages.libraries import LIBRARIES
 from guardsh.languages.values import (
     VARIABLES,
+    Entries,
     Name,
     Outside,
     PathText,
+    carried,
     concatenated,
     filled,
     joined,
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 
 MAX_REPEATED_STEPS = 20_000  # up to here, a body is read again for each literal of a loop and for each call
 MAX_STEPS = 100_000
+MAX_LINES = 2_000  # of code that is read line by line
 UNKNOWN_NAME = "_unknown_to_guardsh_"
 
 FUNCTIONS, PATH_METHODS = meanings_by_name(LIBRARIES["python"]), meanings_by_name(LIBRARIES["pathlib"])
@@ -48,12 +51,17 @@ POSITIONAL_KEYWORDS = ("args", "cmd", "command", "path", "file", "url", "src", "
 WRITING_METHODS = ("to_csv", "to_json", "to_parquet", "to_excel", "to_pickle", "savefig")
 # The words that `flow` knows these nodes by. Any other goes by the name of its class.
 NODE_WORDS = {"Not": "!", "NotEq": "!=", "NotIn": "!=", "Eq": "==", "In": "=="}
+KIND_TESTS = ("is_file", "is_dir", "exists", "isfile", "isdir")
 LEFT = Name("left")  # what a statement gives after which its block does not go on
 
 
-def read_python(code: str, script: FileRun | None) -> list[Action]:
+def read_python(code: str, script: FileRun | None, arguments: list[str] | None) -> list[Action]:
     tree = _parse(code)
-    return _Reader(code, script).read(tree) if tree else []
+    if tree is None:  # another version of Python may run it, so each statement that this one can read counts
+        pieces = [] if script else [piece for line in code.splitlines()[:MAX_LINES] for piece in line.split("; ")]
+        trees = [_parse(piece.strip()) for piece in pieces]
+        tree = ast.Module([one for tree in trees if tree for one in tree.body], [])
+    return _Reader(code, script, arguments).read(tree)
 
 
 def _children(node: ast.AST) -> list[ast.AST]:
@@ -83,19 +91,31 @@ def _words(root: ast.AST) -> list[str]:
     return words
 
 
-def _parse(code: str) -> ast.AST | None:
+def _picks(tests: list[ast.expr], body: list[ast.AST]) -> bool:
+    """Whether a loop has a condition, other than that an entry is a file or a folder."""
+    nodes = list(body)
+    for node in nodes:
+        nodes += _children(node) if len(nodes) < 300 else ()
+    tests = tests + [node.test for node in nodes if isinstance(node, ast.If | ast.IfExp)]
+    return len(nodes) >= 300 or any(
+        getattr(getattr(test, "func", None), "attr", "") not in KIND_TESTS for test in tests
+    )
+
+
+def _parse(code: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             source = code.replace(UNKNOWN, UNKNOWN_NAME).encode(errors="replace")
-            tree: ast.AST = compile(source, "<code>", "exec", ast.PyCF_ONLY_AST)
-            return tree
+            tree = compile(source, "<code>", "exec", ast.PyCF_ONLY_AST)
+            return tree if isinstance(tree, ast.Module) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
 class _Reader:
-    def __init__(self, code: str, script: FileRun | None) -> None:
+    def __init__(self, code: str, script: FileRun | None, arguments: list[str] | None) -> None:
         self.script = script
+        self.argv = [script.path if script else "-c", *(arguments or ())] if script or arguments else []
         self.effects = Effects("python3", code, script)
         self.variables: dict[str, Value] = {"__file__": script.path} if script else {}
         self.functions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef] = {}
@@ -130,7 +150,7 @@ class _Reader:
             case ast.Attribute():
                 value = _attribute((yield node.value), node.attr)
                 is_argv = isinstance(value, Name) and value.dotted == "sys.argv"
-                return [self.script.path, *self.script.arguments] if self.script and is_argv else value
+                return [*self.argv] if self.argv and is_argv else value
             case ast.Subscript():
                 return _item((yield node.value), (yield node.slice))
             case ast.Call():
@@ -140,6 +160,9 @@ class _Reader:
             case ast.Dict():
                 keys = yield from self._values([key or ast.Constant(None) for key in node.keys])
                 return dict(zip(map(text_of, keys), (yield from self._values(node.values)), strict=False))
+            case ast.DictComp(generators=[ast.comprehension(ifs=[], iter=source)]):
+                whole = carried((yield from self._values([source, node.key, node.value]))[0])
+                return whole if isinstance(whole, Name) else None
             case ast.JoinedStr():
                 return concatenated(["", *(yield from self._values(node.values))])
             case ast.FormattedValue() | ast.Await() | ast.Starred():
@@ -190,10 +213,12 @@ class _Reader:
             case ast.withitem():
                 self._bind(node.optional_vars, (yield node.context_expr))
             case ast.For() | ast.AsyncFor():
-                yield from self._loop(node.target, node.iter, [*node.body, *node.orelse])
+                yield from self._loop(node.target, node.iter, [], [*node.body, *node.orelse])
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
                 first, *others = node.generators
-                yield from self._loop(first.target, first.iter, [*first.ifs, *others, node.elt])
+                yield from self._loop(
+                    first.target, first.iter, [test for one in node.generators for test in one.ifs], [*others, node.elt]
+                )
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 if not self.script:
                     yield from self._values([*node.decorator_list, node.args])
@@ -263,8 +288,10 @@ class _Reader:
             for index, element in enumerate(target.elts):
                 self._bind(element, value[index] if isinstance(value, list) and fits else outside_among([value]))
 
-    def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> Visit:
+    def _loop(self, target: ast.expr, source: ast.expr, tests: list[ast.expr], body: list[ast.AST]) -> Visit:
         items = yield source
+        if isinstance(items, Entries) and _picks(tests, body):
+            items = None
         if (
             isinstance(items, Name)
             and items.dotted.endswith(".all()")
@@ -274,7 +301,7 @@ class _Reader:
         for item in items if isinstance(items, list) and items else [outside_among([items])]:
             out_of_steps = self.steps > MAX_REPEATED_STEPS
             self._bind(target, None if out_of_steps else item)
-            yield from self._block(body)
+            yield from self._block([*tests, *body])
             if out_of_steps:
                 break
         return None
@@ -306,8 +333,11 @@ class _Reader:
         self.steps += sum(len(value) // 16 for value in (*arguments, options) if isinstance(value, list | dict))
         if not isinstance(callee, Name):
             is_socket = isinstance(callee, Outside) and callee.source == "socket"
-            if is_socket and getattr(node.func, "attr", "") in ("connect", "connect_ex"):
+            method = getattr(node.func, "attr", "") if is_socket else ""
+            if method in ("connect", "connect_ex"):
                 self.effects.connect(arguments, options)
+            elif method in ("send", "sendall", "sendfile") and carried(arguments):
+                self.effects.call("outside:maybe-download", [None, *arguments], {})
             return outside_among([callee, *arguments])
         if callee.owner is not None:
             return self._call_method(callee.owner, callee.dotted, arguments, options)
@@ -380,8 +410,12 @@ def _attribute(owner: Value, name: str) -> Value:
         return CONSTANTS.get(dotted) or Name(dotted)
     if isinstance(owner, PathText) and name == "parent":
         return PathText(parent_of(owner))
+    if isinstance(owner, PathText) and name == "path":  # of what `os.scandir` gives
+        return owner
     if isinstance(owner, PathText) and name == "parents":
         return [PathText(parent_of(owner) + "/.." * ups) for ups in range(6)]
+    if isinstance(owner, Outside) and name == "get":
+        return owner.item()
     if owner == FRESH_TEMPORARY_PATH and name == "name":
         return owner
     return Name(name, owner) if isinstance(owner, str | list) else outside_among([owner])
@@ -395,7 +429,7 @@ def _item(owner: Value, key: Value) -> Value:
         return owner.get(index)
     if isinstance(owner, list) and index.isdecimal() and len(index) < 5 and int(index) < len(owner):
         return owner[int(index)]
-    return outside_among([owner])
+    return owner.item() if isinstance(owner, Outside) and key else outside_among([owner])
 
 
 def _operate(operator: ast.operator, left: Value, right: Value) -> Value:

@@ -10,10 +10,12 @@ from guardsh.languages.libraries import LIBRARIES
 from guardsh.languages.scanner import Token, Tokenizer
 from guardsh.languages.values import (
     VARIABLES,
+    Entries,
     Name,
     Outside,
     OwnFunction,
     PathText,
+    carried,
     concatenated,
     joined,
     outside_among,
@@ -37,6 +39,8 @@ ENVIRONMENTS = ("env", "ENV", "$ENV", "ENVIRON", "$_ENV", "$_SERVER")
 IGNORED_WORDS = ("const", "let", "var", "my", "our", "local", "async", "await", "new", "return")
 ENDING_WORDS = ("if", "unless", "while", "until", "for", "foreach", "or", "and", "do", "then", "else", "end")
 OPTIONS = ("recursive", "force", "args", "host", "port")  # where they are written as `name = value`
+PICKING = {"if", "?", "&&", "||", "switch"}
+CREDENTIALS = ("key", "token", "secret", "id", "password")  # how the names of such fields end
 PRINTS = ("print", "printf")
 # These run the function that they are given. Any other, such as a route or a test, may never do so.
 CALLING = ("then", "finally", "forEach", "map", "serialize", "connect", "transaction", "setTimeout", "Promise")
@@ -57,10 +61,12 @@ class _Frame:
         self.target = ""  # the variable that the expression is assigned to
 
 
-def read_script(language: str, code: str, script: FileRun | None) -> list[Action]:
+def read_script(language: str, code: str, script: FileRun | None, arguments: list[str] | None) -> list[Action]:
     if language not in DIALECTS:
         return []
     reader = _Reader(language, code, script)
+    if script or arguments:
+        reader.variables["process.argv"] = ["node", *([script.path] if script else []), *(arguments or ())]
     reader.read(code, 0)
     effects = reader.effects
     # What a callback or a loop is given cannot be followed, so it is taken to be what was fetched.
@@ -80,14 +86,15 @@ class _Reader:
         self.calls_bare = self.dialect.calls_bare
         self.tokens_left = MAX_TOKENS
         self.entered: list[OwnFunction] = []
+        self.picks = False  # whether the code has a condition, so that a loop may leave entries out
         if script:
             self.variables |= dict.fromkeys(("__dirname", "import.meta.dirname"), parent_of(script.path))
-            self.variables["process.argv"] = ["node", script.path, *script.arguments]
 
     def read(self, code: str, depth: int) -> Value:
         """Records the actions of `code`, and gives the value of its last expression."""
         tokens = list(Tokenizer(self.language, code).tokens()) if depth <= MAX_DEPTH and self.tokens_left > 0 else []
         self.tokens_left -= len(code) // 8
+        self.picks |= any(token.text in PICKING for token in tokens)
         if not self.effects.script and spawns_without_end([token.word for token in tokens]):
             self.effects.add("fork-bomb")
         return self._read_tokens(tokens, depth)
@@ -171,6 +178,8 @@ class _Reader:
             value = self.variables.get(word)
         elif word == "as" or (following.kind == "mark" and following.text in (":", "=>") and not items):
             value = Name(word)
+            if following.text == "=>" and isinstance(frame.owner, Name) and frame.owner.dotted == "?.forEach":
+                self._bind_entry(value, frame.owner.owner)
         else:
             value = word if word in ("false", "FALSE", "TRUE") else self.variables.get(word, Name(word))
         items.append(value)
@@ -198,7 +207,8 @@ class _Reader:
 
     def _member(self, owner: Value, word: str) -> Value:
         if isinstance(owner, Name):
-            if owner.dotted.rpartition(".")[2] in ENVIRONMENTS and word not in ("get", "fetch"):
+            is_variable = word not in ("get", "fetch") and not carried(Name(f"{owner.dotted}.{word}"))
+            if is_variable and owner.dotted.rpartition(".")[2] in ENVIRONMENTS:
                 return VARIABLES.get(word)
             dotted = f"{owner.dotted}.{word}"
             return self.variables.get(dotted) or Name(dotted)
@@ -206,6 +216,8 @@ class _Reader:
             return owner[int(word)] if len(word) < 5 and int(word) < len(owner) else None
         if isinstance(owner, Outside) and owner.source == "socket" and word == "connect":
             return Name("?.connect", owner)
+        if isinstance(owner, Outside) and (word.isdecimal() or word.isupper() or word.lower().endswith(CREDENTIALS)):
+            return owner.item()
         if word in ("toString", "to_s", "trim", "strip", "chomp") or isinstance(owner, Outside):
             return owner
         return owner.get(word) if isinstance(owner, dict) else Name("?." + word, owner)
@@ -279,6 +291,8 @@ class _Reader:
             self._redirect_awk(items)
         if len(items) > 2 and isinstance(items[-2], Name) and items[-2].dotted == "from":
             self._import(items[-3], self.effects.call("text:module", [_value(last)], {}))
+        if len(items) == 3 and isinstance(items[1], Name) and items[1].dotted == "of":
+            self._bind_entry(first, last)
         value = self._evaluate(items)
         if target:
             self.variables[target] = value
@@ -286,6 +300,10 @@ class _Reader:
             frame.options[target] = value
         else:
             frame.values.append(value)
+
+    def _bind_entry(self, variable: Item, source: Item) -> None:
+        if isinstance(variable, Name) and isinstance(source, Entries) and not self.picks:
+            self.variables[variable.dotted] = source[0]
 
     def _import(self, binding: Item, module: Value) -> None:
         if isinstance(binding, Name):
@@ -344,8 +362,9 @@ class _Reader:
             self._enter(callee, values)
             return None
         if callee.dotted.rpartition(".")[2] in CALLING:
+            items = None if self.picks and isinstance(callee.owner, Entries) else callee.owner
             for function in (value for value in values if isinstance(value, OwnFunction)):
-                for item in callee.owner if isinstance(callee.owner, list) else [None]:
+                for item in items if isinstance(items, list) else [None]:
                     self._enter(function, [item])
         if callee.dotted == "?.join" and isinstance(callee.owner, list):
             return joined(words_of(callee.owner), text_of(arguments[0]) if arguments else UNKNOWN)

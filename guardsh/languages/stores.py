@@ -1,4 +1,4 @@
-"""The calls by which drivers and object mappers open a database, give it statements, or empty it."""
+"""The calls that open a database, give it statements or empty it, and those that delete a cloud's resource."""
 
 from __future__ import annotations
 
@@ -37,15 +37,19 @@ _EMPTYING_WITH = {
     "call_command": "flush",
     "call": "migrate:fresh db:wipe",
 }
+_DESTROYING = (
+    "delete_bucket delete_db_instance delete_db_cluster delete_db_snapshot terminate_instances delete_volume "
+    "delete_snapshot delete_stack delete_cluster delete_file_system delete_hosted_zone delete_user_pool delete_dataset "
+    "delete_namespace delete_repo delete_repository schedule_key_deletion DeleteBucketCommand DeleteTableCommand "
+    "DeleteDBInstanceCommand DeleteStackCommand TerminateInstancesCommand"
+)
+DESTROYING = _DESTROYING.split()
+CLOUD_LIBRARIES = ("boto", "aws-sdk", "google.cloud", "kubernetes", "huggingface")
 _LOOPING = ("each", "find_each", "map")
 # Code that holds one of these sets up a database of its own.
 SCRATCH_SIGNS = (
-    ":memory:",
-    "settings.configure(",
-    "setup_databases(",
-    "create_test_db(",
-    "MongoMemoryServer",
-    "fakeredis",
+    *(":memory:", "settings.configure(", "setup_databases(", "create_test_db(", "MongoMemoryServer", "fakeredis"),
+    *("mock_aws", "unittest.mock"),
 )
 _LAST_NAMES = {chain.removesuffix("(…)").rpartition(".")[2] for chain in _EMPTYING}
 NAMES = {*OPENING, *QUERYING, *_LAST_NAMES, *_EMPTYING_WITH, *_LOOPING}

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 MAX_TEXT_LENGTH = 8192
 MAX_WORDS = 200
 VARIABLES = {"HOME": HOME, "USERPROFILE": HOME, "PWD": ".", "TMPDIR": "/tmp"}
+_ENVIRONMENTS = ("os.environ", "process.env", "Bun.env", "Deno.env", "ENV", "$_ENV")
+_CONVERSIONS = {"copy", "items", "encode", "to_h", "to_hash", "to_s", "to_json", "inspect", "toObject"}
+
+
+class Entries(list["Value"]):
+    """All that a folder holds. A loop over it most often picks among them."""
 
 
 class PathText(str):
@@ -46,11 +52,16 @@ class OwnFunction(Name):
 class Outside:
     """Something from a "download", a "socket", a "decoder", a "file" or "stdin", and whatever is made of it."""
 
-    __slots__ = ("source", "place")
+    __slots__ = ("source", "place", "is_whole")
 
-    def __init__(self, source: str, place: str = UNKNOWN) -> None:
+    def __init__(self, source: str, place: str = UNKNOWN, is_whole: bool = True) -> None:
         self.source = source
         self.place = place  # the URL or the path
+        self.is_whole = is_whole
+
+    def item(self) -> Outside:
+        """A token that is picked out of a file to sign in with is no upload of that file."""
+        return Outside(self.source, self.place, False)
 
 
 def result_of(callee: Name, arguments: list[Value], options: dict[str, Value]) -> Name:
@@ -79,6 +90,17 @@ def split_words(text: str, separator: str | None = None) -> list[Value]:
 
 def outside_among(values: Iterable[Value]) -> Outside | None:
     return next((value for value in values if isinstance(value, Outside)), None)
+
+
+def carried(value: Value, depth: int = 4) -> Name | Outside | None:
+    """The text from outside, or the whole environment, that the value is or holds."""
+    if isinstance(value, Name):
+        names = [name for name in value.dotted.replace("()", "").split(".") if name not in _CONVERSIONS]
+        return value if ".".join(names) in _ENVIRONMENTS else None
+    if isinstance(value, list | dict) and depth:
+        inner = list(value.values() if isinstance(value, dict) else value)[:12]
+        return next(filter(None, (carried(one, depth - 1) for one in inner)), None)
+    return value if isinstance(value, Outside) and value.is_whole else None
 
 
 def joined(texts: Iterable[str], separator: str = "") -> str:

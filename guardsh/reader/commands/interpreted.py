@@ -23,6 +23,7 @@ _NOTICES = {
     "remote-shell": ("cmd.remote-shell", "its code ties a shell to a network connection"),
     "decoded-run": ("cmd.fed-code", "its code runs text that it decodes"),
     "drop-data": ("cmd.drop-data", "its code empties a table or a store"),
+    "destroy-infra": ("cmd.destroy-infra", "its code deletes a cloud's resource"),
     "fork-bomb": ("cmd.halt", "its code starts copies of itself without end"),
 }
 
@@ -40,6 +41,10 @@ def read_interpreted(site: Site, part: Part) -> None:
         code = [*code, *marked, *(text for text in part.inputs if not text.origins)]
     elif entry.has_form("console"):
         code = _console_code(part, arguments)
+    elif entry.has_form("command-line") and operands and not code:
+        start = next((at for at, word in enumerate(part.words) if word.prefix[:1] not in ("/", "-")), 0)
+        code = [join_words(part.words[start:], " ")]
+        script = operands * (operands[0].suffix.endswith(".ps1") or operands[0].text == "-")
     elif entry.has_form("node"):
         code = arguments.values("-e", "--eval", "-p") + (operands[:1] if arguments.path == ["eval"] else [])
         if not code:
@@ -62,7 +67,8 @@ def read_interpreted(site: Site, part: Part) -> None:
     if script:
         _read_file(site, part, language, script)
     else:
-        read_foreign_contents(site, part, language, code)
+        after_code = [] if entry.has_form("filter") else operands if arguments.values(*code_flags) else operands[1:]
+        read_foreign_contents(site, part, language, code, after_code)
 
 
 def _console_code(part: Part, arguments: Arguments) -> Sequence[Word]:
@@ -111,20 +117,20 @@ def read_foreign_contents(
     site: Site, part: Part, language: str, contents: Sequence[Word | str], arguments: Sequence[Word] = ()
 ) -> None:
     """Reads code that is on the command line or that the command made, and a file on disk by its path."""
-    walker = site.walker
+    walker, given = site.walker, [_code(word) for word in arguments]
     for text in contents:
         if isinstance(text, str):
             if language in FILE_ENDINGS and text.startswith("/"):
-                _read_from_disk(site, part, language, text, arguments)
+                _read_from_disk(site, part, language, text, given)
         elif text.origins and not any(isinstance(piece, str) and piece.strip() for piece in text.pieces):
             part.code_from = tuple(dict.fromkeys((*part.code_from, *text.origins)))
             part.feeders = tuple(dict.fromkeys((*part.feeders, *text.origins)))
-        elif language != "other" and (actions := languages.actions(language, _code(text))):
+        elif language != "other" and (actions := languages.actions(language, _code(text), None, given)):
             walker.budget.spend(len(text.shown()) // 8)
             _read_actions(site, part, walker.nested(lenient=True, needs_allow=False), actions)
 
 
-def _read_from_disk(site: Site, part: Part, language: str, path: str, arguments: Sequence[Word]) -> None:
+def _read_from_disk(site: Site, part: Part, language: str, path: str, arguments: list[str]) -> None:
     walker = site.walker
     walker.budget.spend(20)
     code = walker.host.read(path, MAX_FILE_BYTES + 1)
@@ -136,7 +142,7 @@ def _read_from_disk(site: Site, part: Part, language: str, path: str, arguments:
         del sizes[path]
         walker.found.unread[path] = (1, "such a file is read up to 128 KiB, and all scripts together up to 1 MiB")
         return
-    actions = languages.actions(language, code, languages.FileRun(path, [_code(word) for word in arguments]))
+    actions = languages.actions(language, code, languages.FileRun(path, arguments))
     if not actions:
         return
     from guardsh.reader.flow.code import attempt, calling
