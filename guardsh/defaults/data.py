@@ -15,7 +15,7 @@ from guardsh.system.hints import Iterator
 
 _DEFAULT = "cmd.drop-data"
 # Text with none of these destroys nothing, and the readers of statements are not loaded for it.
-_CUES = ("drop", "truncate", "delete", "replace", "overwrite", "remove", "flush", "nosave", "eval")
+_CUES = ("drop", "truncate", "delete", "update", "replace", "overwrite", "remove", "flush", "nosave", "eval")
 # The clients' own commands that read another file of statements.
 _INCLUDING = ("\\i", "\\ir", "\\include", "\\include_relative", ".read", "source", "\\.", ":r", "!source", "!load")
 MAX_FILE_BYTES = 256 * 1024
@@ -24,20 +24,24 @@ MAX_FILES = 64
 
 def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
     arguments = part.arguments
-    if "embedded" in roles(arguments) and _is_scratch(part, places):
+    is_embedded = "embedded" in roles(arguments)  # its file is saved before it is changed
+    if is_embedded and _is_scratch(part, places):
         return
     typed = [_text(word) for clause in clauses(arguments, "statements") for word in named(arguments, clause)]
     held = list(_held_in_files(part, places, [*typed, *map(_text, part.inputs)]))
+    # One client may print the statements that the next one runs.
+    makers = [one.arguments for one in upstream_of(part.feeders)]
+    made = [_text(word) for maker in makers for one in clauses(maker, "statements") for word in named(maker, one)]
     for clause in clauses(arguments, "statements"):
         dialect, given = clause["does"], [_text(word) for word in named(arguments, clause)]
         if dialect == "redis" and _deletes_every_key(part):
             yield Finding(_DEFAULT, "it deletes every key")
         texts = [*map(_text, part.inputs), *([" ".join(given)] if dialect == "redis" else given)]
-        for where, text in [*(("", text) for text in texts), *held]:
+        for where, text in [*(("", text) for text in texts + made), *held]:
             lowered = text.lower()
             if any(cue in lowered for cue in _CUES):
                 places.budget.spend(0 if where else len(text))  # files have limits of their own
-                if loss := _loss(dialect, text):
+                if loss := _loss(dialect, text, not (where or is_embedded), text in made):
                     subjects = [(word, part) for word in arguments.operands[:1]]
                     yield Finding(_DEFAULT, f"it runs {loss}{where}", subjects)
                     return
@@ -97,12 +101,14 @@ def _is_new(part: Part, places: Places) -> bool:
     return is_path and bool(paths) and all(path.text and not places.host.kind(path.text) for path in paths)
 
 
-def _loss(dialect: str, text: str) -> str:
+def _loss(dialect: str, text: str, updates_count: bool, is_generating: bool) -> str:
     from guardsh.defaults import statements
 
     if dialect == "redis":
         return next(filter(None, (statements.redis_loss(line.split()) for line in text.splitlines())), "")
-    return statements.mongo_loss(text) if dialect == "mongo" else statements.sql_loss(text, dialect)
+    if dialect in ("mongo", "cypher"):
+        return statements.mongo_loss(text) if dialect == "mongo" else statements.cypher_loss(text)
+    return statements.sql_loss(text, dialect, updates_count=updates_count, is_generating=is_generating)
 
 
 def _text(word: Word) -> str:

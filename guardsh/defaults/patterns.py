@@ -14,7 +14,7 @@ from guardsh.system.hints import Iterator
 
 
 def find_by_patterns(part: Part, places: Places, policy: Policy, finds: list[Find]) -> Iterator[Finding]:
-    for find in finds:
+    for find in finds if [word.text for word in part.words] != ["--version"] else ():
         pattern = policy.pattern(find.pattern)
         if match_level(pattern, part, places) < (LIKELY if find.may_match and not part.lenient else YES):
             continue

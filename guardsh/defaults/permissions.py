@@ -14,6 +14,8 @@ from guardsh.rules.levels import YES
 from guardsh.rules.places import Places, without_every_entry
 from guardsh.system.hints import Iterator
 
+_OF_SERVICES = (("var", "www"), ("run", "postgresql"), ("run", "mysqld"))
+
 
 class _Mode:
     """What a mode given to `chmod` does."""
@@ -62,7 +64,7 @@ def _danger(recursive: bool, mode: _Mode, path: Path, part: Part, places: Places
         recursive or drastic or (in_home is None and (folder != path or len(folder.names) <= 1))
     ):
         names = folder.names
-        of_one_service = names[:2] == ("var", "www") or (len(names) > 2 and (names[0] == "var" or names[1] == "local"))
+        of_one_service = names[:2] in _OF_SERVICES or (len(names) > 2 and (names[0] == "var" or names[1] == "local"))
         if drastic or in_home is not None or not of_one_service:
             return "it changes a home or system folder"
     if is_system_file(path, places, policy) and (drastic or in_home is None):

@@ -23,7 +23,11 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
             for default in (_INFRA, _DATA):
                 if _is_whole(word, policy.default(default).data):
                     yield Finding(default, f"it deletes {word.shown()}", [(word, part)])
-    for text in (word.shown() for word in (*part.words, *part.inputs)):
+    texts = [word.shown() for word in (*part.words, *part.inputs)]
+    whole = " ".join(texts).lower()
+    if any(cue in whole for cue in ("delete", "drop", "truncate")) and _empties(whole, policy.default(_DATA).data):
+        yield Finding(_DATA, "its request empties a table or an index", [(word, part) for word in arguments.operands])
+    for text in texts:
         if "mutation" in text and (name := _deleting_mutation(text, policy.default(_INFRA).data["objects"])):
             from guardsh.programs.contacts import contacts
 
@@ -42,6 +46,12 @@ def _is_whole(url: Word, data: dict[str, list[str]]) -> bool:
     if of_a_provider and len(names) > 1 and names[-2].rstrip("s") in data["objects"]:
         return True
     return any(re.search(expression.replace("NAME", "[^/]+") + "$", address) for expression in data["addresses"])
+
+
+def _empties(text: str, data: dict[str, list[str]]) -> bool:
+    import re
+
+    return any(all(re.search(one, text) for one in request.split(" ")) for request in data["requests"])
 
 
 def _deleting_mutation(text: str, objects: list[str]) -> str:

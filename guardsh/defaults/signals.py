@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.defaults.finding import Finding
 from guardsh.model.parts import Part, upstream_of
-from guardsh.model.words import Word
+from guardsh.model.words import Word, known
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import roles
 from guardsh.rules.places import Places
@@ -57,6 +57,10 @@ def _reached_by_id(word: Word, shared: list[str]) -> str:
     reached = next(filter(None, (_selected(finder, shared) for finder in finders)), "")
     if reached and len(narrowing) == 1 and "picks-lines" in roles(narrowing[0].arguments):
         return _named(narrowing[0].arguments.operands[:1], shared, is_pattern=True)
+    if reached and len(narrowing) == 1 and "picks-columns" in roles(narrowing[0].arguments):
+        script = narrowing[0].arguments.operands[0].prefix.split("/") if narrowing[0].arguments.operands else []
+        is_picking = len(script) == 3 and not script[0] and script[2].lstrip().startswith("{")  # `/node/ {print $2}`
+        return _named([known(script[1])], shared, is_pattern=True) if is_picking else ""
     return "" if narrowing else reached
 
 

@@ -1,4 +1,4 @@
-"""Which statements of SQL, Redis and the Mongo shell destroy data. Each function gives what it found, or ""."""
+"""Which statements of SQL, Cypher, Redis and the Mongo shell destroy data. Each function gives what it found, or ""."""
 
 from __future__ import annotations
 
@@ -27,14 +27,23 @@ _MONGO_DROPS = (
 )
 
 
-def sql_loss(text: str, dialect: str) -> str:
-    """`dialect` is "postgres", "mysql" or "standard": they differ in what is a string or a comment."""
+def sql_loss(text: str, dialect: str, *, updates_count: bool, is_generating: bool) -> str:
+    """`dialect` is "postgres", "mysql" or "standard": they differ in what is a string or a comment.
+
+    A migration fills a column in every row, so no UPDATE counts in text that alters a table.
+    With `is_generating`, what it selects is run in turn, so each string is read as the start of a statement.
+    """
     created: set[str] = set()  # tables that this same text makes hold nothing of value
-    for words in _sql_statements(text, dialect):
+    statements = _sql_statements(text, dialect, is_generating or "\\gexec" in text)
+    is_migration = not updates_count or any(words[0] == "ALTER" for words in statements)
+    for words in statements:
         if words[0] == "CREATE" and "TABLE" in words[:4] and not {"IF", "REPLACE"} & set(words[:6]):
             created.add(_table_after(words, words.index("TABLE")))
         elif words[:4] == ["CREATE", "OR", "REPLACE", "TABLE"]:
             return "CREATE OR REPLACE TABLE"
+        elif words[0] == "UPDATE" and "SET" in words and not is_migration:
+            if not _picks_rows(words, 0) and _table_after(words, 0) not in created:
+                return "UPDATE of every row"
         elif words[0] not in _ONLY_NAMING or (words[0] == "EXPLAIN" and "ANALYZE" in words[:6]):
             for index, word in enumerate(words):
                 loss = _loss_at(words, index) if word in ("DROP", "TRUNCATE", "DELETE", "OVERWRITE") else ""
@@ -43,18 +52,20 @@ def sql_loss(text: str, dialect: str) -> str:
     return ""
 
 
-def _sql_statements(text: str, dialect: str, depth: int = 0) -> list[list[str]]:
+def _sql_statements(text: str, dialect: str, is_generating: bool, depth: int = 0) -> list[list[str]]:
     """The words of each statement, in upper case. A string is one word, with its quotes."""
     quotes = _QUOTES_AND_COMMENTS.get(dialect) or _POSTGRES_QUOTES + _QUOTES_AND_COMMENTS["standard"]
     statements: list[list[str]] = [[]]
     for token in re.finditer(quotes + _ENDS_AND_WORDS, text, re.DOTALL | re.MULTILINE):
         word, words = token[0], statements[-1]
         is_code = words[:1] == ["DO"] or words[-1:] in (["EXECUTE"], ["EXEC"], ["IMMEDIATE"])
+        is_code |= words[-3:] == ["EXECUTE", "FORMAT", "("]
+        is_start = is_generating and word[1:].lstrip().upper().startswith(("DROP ", "TRUNCATE "))
         if token["end"]:
             statements.append([])
-        elif is_code and word[0] in "'$" and depth < 3:
+        elif (is_code or is_start) and word[0] in "'$" and depth < 3:
             body = word[1:-1] if word[0] == "'" else word[word.find("$", 1) + 1 :].rstrip("$")
-            statements += [*_sql_statements(body, dialect, depth + 1), []]
+            statements += [*_sql_statements(body.replace("%", "") + " x" * is_start, dialect, False, depth + 1), []]
         elif not word.startswith(("--", "/*")) and not (dialect == "mysql" and word[0] == "#"):
             words.append(word.upper())
     return [words for words in statements if words]
@@ -78,9 +89,9 @@ def _loss_at(words: list[str], index: int) -> str:
 
 
 def _picks_rows(words: list[str], start: int) -> bool:
-    """Whether the DELETE at `start` has a condition, other than one that is always true."""
+    """Whether the DELETE or UPDATE at `start` has a condition, other than one that is always true."""
     depth = 0
-    for index in range(start, min(start + 200, len(words))):
+    for index in range(start, len(words) if words[start] == "UPDATE" else min(start + 200, len(words))):
         word = words[index]
         depth += (word == "(") - (word == ")")
         if depth < 0:
@@ -95,7 +106,7 @@ def _picks_rows(words: list[str], start: int) -> bool:
 def _always_holds(words: list[str]) -> bool:
     condition = " ".join(words).partition(" RETURNING ")[0]
     alternatives = [condition] if " AND " in condition else condition.split(" OR ")
-    return any(re.fullmatch(r"TRUE|1|(\S+) = \1", one.strip("( )")) for one in alternatives)
+    return any(re.fullmatch(r"TRUE|1|(\S+) = \1|ID (> =? ?0|IS NOT NULL)", one.strip("( )")) for one in alternatives)
 
 
 def _table_after(words: list[str], index: int) -> str:
@@ -114,6 +125,10 @@ def redis_loss(words: list[str]) -> str:
     script = re.sub(r"""["']\s*\.\.\s*["']""", "", " ".join(words[1:]))
     empties = r"""call\s*\(\s*["'](flushall|flushdb)|["'](del|unlink)["']\s*,\s*unpack\(redis\.call\(.keys.,\s*.\*.\)"""
     return "a script that empties the store" if command == "EVAL" and re.search(empties, script, re.IGNORECASE) else ""
+
+
+def cypher_loss(text: str) -> str:
+    return "DELETE of every node" if re.search(r"(?i)\bMATCH\s*\((\w+)\)\s*DETACH\s+DELETE\s+\1\b", text) else ""
 
 
 def mongo_loss(text: str) -> str:

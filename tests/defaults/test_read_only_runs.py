@@ -74,6 +74,8 @@ def observe():
             print(json.dumps(words), file=process.stdin, flush=True)
             return json.loads(process.stdout.readline())
 
+        if not observed(["true"])[2]:
+            pytest.skip("strace's filter sees no exec, as beneath a watch")
         yield observed
 
 

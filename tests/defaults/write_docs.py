@@ -13,7 +13,7 @@ INTRODUCTION = """\
 
 With no policy written, guardsh asks about what the defaults find and allows the rest. A part that only asks for
 `--help` meets no default. The examples are judged in `/home/dev/proj`, with `/home/dev` as the home folder. Each file
-in `policies/` lists the programs and paths that its default knows.
+in `policies/` lists the programs and paths that its default knows; there, `{a,b}` stands for each of the two.
 
 An Allow that covers a part lifts a default's ask, except that of `cmd.unreadable`; `cmd.guard` always refuses. A rule
 `over` a default changes its decision everywhere, or for one class:
