@@ -17,6 +17,7 @@ from guardsh.system.files import as_bytes, as_text
 from guardsh.system.hints import Sequence
 
 MAX_SCRIPT_BYTES = 256 * 1024
+_ACTIVATION = "/activate"  # a virtual environment's, which leaves the caller's own variables alone
 _LAST_STEPS = 30_000  # for its traps and uncalled functions, however many its lines took
 
 
@@ -106,7 +107,8 @@ def read_contents(walker: Walker, part: Part, contents: Sequence[Word | str], *,
     walker.settle(walker.join(*ends) if ends else start)
     if sourced and not ends:  # an earlier part may yet make the file
         walker.forget_all()
-        walker.settle()
+        sets_only_paths = any(str(version).endswith(_ACTIVATION) for version in versions)
+        walker.settle(walker.state.changed(overriding=start.overriding) if sets_only_paths else None)
 
 
 def disk_text(walker: Walker, path: str, limit: int) -> str | None:
