@@ -39,7 +39,10 @@ def starts_the_agent(text: str, attempt: Attempt, catalog: Catalog) -> bool:
     return False
 
 
-def runs_steps(verdict: Verdict) -> bool:
-    """A build or a test runner is a command even where no shell has started it, and its own shells are not."""
-    started = [part for part in verdict.parts if not part.context.span]  # and not what an agent's own code names
-    return any("runs-steps" in part.arguments.program.listed("roles") for part in started)
+def is_a_command(verdict: Verdict) -> bool:
+    """Even with no shell: a build or a test runner, or a wrapper with the change of files that it carries."""
+    return any(
+        "runs-steps" in part.arguments.program.listed("roles") or (part.launchers and part.arguments.changes_files())
+        for part in verdict.parts
+        if not part.context.span  # and not what an agent's own code names
+    )

@@ -142,7 +142,7 @@ class WatchJudge:
             verdict = verdict.without(lambda reason: _is_settled(reason, above, host))
         judged, beneath = Judged(verdict, call.command), None
         judged.within = above.text or call.command, above.id, partial(is_new, above.began)
-        if above.is_the_agent and agents.runs_steps(verdict):
+        if above.is_the_agent and agents.is_a_command(verdict):
             beneath = lineage.command_of(judged, calling_harness(caller)[0])
         elif verdict.decision != ALLOW:
             beneath = above._replace(lifts=above.lifts + lineage.lifts_of(verdict))

@@ -441,3 +441,9 @@ def test_what_the_agent_starts_through_a_wrapper_is_asked_once(account, words):
     assert account.watch(*words).returncode == 126
     approve(account)
     assert (account.watch(*words).returncode, account.has("asked")) == (0, True)
+
+
+def test_what_the_agent_removes_through_a_wrapper_is_saved_once(account):
+    account.write("a", "a")
+    assert account.watch("timeout", "9", "rm", "a").returncode == 0
+    assert len(json.loads(account.run("undo", "--list", "--json").stdout)) == 1
