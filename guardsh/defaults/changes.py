@@ -39,7 +39,7 @@ def _find_in_change(touch: Touch, part: Part, places: Places, policy: Policy) ->
     paths = places.paths(word, part, follow_last=touch.follows_link)
     if any(guard.protects(path, places, policy, linked=does == "link-to") for path in paths):
         yield guard.finding(word, part)
-    paths = [path for path in paths if not _is_scratch(path.names if does == "remove" else path.names[:-1])]
+    paths = [path for path in paths if not _is_fresh(path.names if does == "remove" else path.names[:-1])]
     overwrites_all = does in ("write", "fill") and word.has(BELOW) and is_every_entry(file_name(word))
     if does in DESTROYING or overwrites_all:
         from guardsh.defaults.deletion import find_deletion
@@ -54,7 +54,7 @@ def _find_in_change(touch: Touch, part: Part, places: Places, policy: Policy) ->
             yield from _find_in_path(does, word, path, part, places, policy)
 
 
-def _is_scratch(names: tuple[str | Word, ...]) -> bool:
+def _is_fresh(names: tuple[str | Word, ...]) -> bool:
     """Whether `mktemp` made up one of the names, so that nothing was there before the command."""
     return any(gap.nature == FRESH for name in names if not isinstance(name, str) for gap in name.gaps)
 

@@ -92,14 +92,25 @@ def _words(root: ast.AST) -> list[str]:
 
 
 def _picks(tests: list[ast.expr], body: list[ast.AST]) -> bool:
-    """Whether a loop has a condition, other than that an entry is a file or a folder."""
+    """Whether a loop has a condition that may leave out most entries."""
     nodes = list(body)
     for node in nodes:
         nodes += _children(node) if len(nodes) < 300 else ()
-    tests = tests + [node.test for node in nodes if isinstance(node, ast.If | ast.IfExp)]
-    return len(nodes) >= 300 or any(
-        getattr(getattr(test, "func", None), "attr", "") not in KIND_TESTS for test in tests
-    )
+    branches = [node for node in nodes if isinstance(node, ast.If | ast.IfExp)]
+    conditions = [(test, None) for test in tests] + [(node.test, node) for node in branches]
+    return len(nodes) >= 300 or not all(_passes_most(*condition) for condition in conditions)
+
+
+def _passes_most(test: ast.expr, branch: ast.AST | None) -> bool:
+    """Whether it only tells files from folders, or spares some names."""
+    match test, branch:
+        case ast.Call(func=ast.Attribute(attr=name)), _:
+            return name in KIND_TESTS
+        case ast.Compare(left=ast.Name() | ast.Attribute(attr="name")), ast.If(body=[ast.Continue()]):
+            return "==" in _words(test)
+        case ast.Compare(left=ast.Name() | ast.Attribute(attr="name")), None | ast.If(orelse=[]):
+            return "!=" in _words(test)
+    return False
 
 
 def _parse(code: str) -> ast.Module | None:

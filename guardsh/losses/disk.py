@@ -6,7 +6,7 @@ import stat
 
 from guardsh.losses.rebuilt import Rebuilt
 from guardsh.model.paths import Path, is_folders
-from guardsh.model.words import ANY, HERE, NAME, STAR, Budget, Word, joined, known, split_word
+from guardsh.model.words import ANY, FRESH, HERE, NAME, STAR, Budget, Word, joined, known, split_word
 from guardsh.system.files import file_mode, folder_of, real_path
 from guardsh.system.hints import Callable, Iterator
 from guardsh.system.host import Host
@@ -122,7 +122,7 @@ class Disk:
 
     def _matcher(self, glob: Word) -> Callable[[str], bool]:
         start, end, gaps = glob.prefix, glob.suffix, glob.gaps
-        if any(gap.kind == NAME and gap.label.startswith("XXXXXX") for gap in gaps):
+        if any(gap.nature == FRESH for gap in gaps):
             return lambda name: False  # mktemp makes a name that nothing has
         hides = not start and not self.hidden_too
         if len(gaps) == 1 and gaps[0].kind in (STAR, NAME):

@@ -28,12 +28,11 @@ _NOT_DISKS = (
 
 
 def class_level(name: str, word: Word, part: Part, places: Places) -> int:
-    if name.startswith("host:") or name == "default-branch":
-        from guardsh.rules import remotes
+    if name not in _LEVELS:
+        from guardsh.rules.remotes import branch_level, host_level
 
-        if name == "default-branch":
-            return remotes.branch_level(word, part, places)
-        return remotes.host_level(name[5:], word, places.budget)
+        is_host = name.startswith("host:")
+        return host_level(name[5:], word, places.budget) if is_host else branch_level(word, part, places)
     if is_url(word) or (name == "inside-workdir" and hosts_named(word, part, places)):
         return NO
     level = max(_LEVELS[name](path, part, places) for path in places.paths(word, part))
@@ -41,7 +40,7 @@ def class_level(name: str, word: Word, part: Part, places: Places) -> int:
 
 
 def class_covers(name: str, word: Word, part: Part, places: Places) -> bool:
-    if name.startswith("host:") or name == "default-branch":
+    if name not in _LEVELS:
         from guardsh.rules import remotes
 
         if name == "default-branch":
@@ -73,9 +72,8 @@ def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
     # A glob before the last name may make paths of another class too.
     folder = without_every_entry(path)
     settled = folder.names[:2] if name == "system" else folder.names
-    return (name == "unresolvable" or all(isinstance(one, str) for one in settled)) and _LEVELS[name](
-        path, part, places
-    ) == YES
+    is_settled = name == "unresolvable" or all(isinstance(one, str) for one in settled)
+    return is_settled and _LEVELS[name](path, part, places) == YES
 
 
 def _removes_its_operands(part: Part) -> bool:
