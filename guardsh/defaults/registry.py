@@ -25,7 +25,6 @@ _BY_ROLE = {
     "operations": "operations",
     "applies-plans": "plans",
     "signals": "signals",
-    "patches": "changes",
 }
 
 
