@@ -9,7 +9,7 @@ from guardsh.reader.state.walker import Walker
 from guardsh.system.hints import Iterable
 
 BLANKS = " \t\n"
-MAX_ENTRIES = 2000  # that are looked at for one glob, nearest first
+MAX_ENTRIES = 1000  # that are looked at for one glob, nearest first
 MATCHING_STEPS = 30_000  # past these, one of the names with a mark is taken to match
 
 _PARTING = dict.fromkeys(map(ord, BLANKS + "'\";&|<>()"), " ")
@@ -43,20 +43,20 @@ def _is_on_disk(walker: Walker, path: Path, marks: Iterable[str]) -> bool:
     if path.anchor != ROOT or path.text:
         return False
     top = glob.prefix.rpartition("/")[0]
-    seen, folders = 0, [top]
+    seen, folders, is_unmarked = 0, [top], frozenset(marks).isdisjoint
     for folder in folders:
         entries = walker.host.entries(folder or "/")[: MAX_ENTRIES - seen]
         walker.budget.spend(5 + len(entries) // 4)
-        seen += len(entries)
-        for found, is_folder in ((f"{folder}/{name}", is_folder) for name, is_folder in entries):
-            try:
-                if any(mark in found[len(top) :] for mark in marks) and may_equal(glob, known(found), budget):
-                    return True
-            except PastBound:
+        marked = [name for name, _ in entries if not is_unmarked(folder[len(top) :] + name)]
+        try:
+            if any(may_equal(glob, known(f"{folder}/{name}"), budget) for name in marked):
                 return True
-            folders += [found] * (is_folder and (glob.has(BELOW) or found.count("/") < len(path.names)))
-        if seen == MAX_ENTRIES:
+        except PastBound:
+            return True
+        if (seen := seen + len(entries)) == MAX_ENTRIES:
             break
+        if glob.has(BELOW) or folder.count("/") + 1 < len(path.names):
+            folders += [f"{folder}/{name}" for name, is_folder in entries if is_folder]
     return False
 
 
