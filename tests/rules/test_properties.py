@@ -75,9 +75,8 @@ def respelled(chance, start, flags, operand):
     wrappers = chance.sample(WRAPPERS, chance.randrange(2))
     command = "; ".join([*assignments, chance.choice(SETTINGS).format(" ".join(wrappers + words))])
     for _ in range(chance.randrange(3)):
-        command = chance.choice(["bash -c {}", "eval {}", "echo {} | sh"][: 2 + ("\\" not in command)]).format(
-            shlex.quote(command)
-        )
+        suits_sh = "\\" not in command and "$'" not in command  # dash reads these in its own way
+        command = chance.choice(["bash -c {}", "eval {}", "echo {} | sh"][: 2 + suits_sh]).format(shlex.quote(command))
     return command
 
 
