@@ -74,7 +74,7 @@ class Verdict:
     the command set or sourced, tell what in them is a secret.
     """
 
-    __slots__ = ("decision", "parsed", "reasons", "decisions", "call", "environment", "variables", "note")
+    __slots__ = ("decision", "parsed", "reasons", "decisions", "call", "environment", "variables", "note", "excused")
 
     def __init__(
         self,
@@ -85,8 +85,10 @@ class Verdict:
         environment: Mapping[str, str],
         variables: Iterable[tuple[str, str]],
         note: str = "",
+        excused: Iterable[Reason] = (),
     ) -> None:
         self.note = note  # what a stop should also say
+        self.excused = excused  # objections to what a harness does around the command, which do not count
         self.reasons = sorted(reasons, key=lambda reason: reason.decision, reverse=True)
         self.decision = self.reasons[0].decision if reasons else ALLOW
         self.parsed = parsed

@@ -103,7 +103,7 @@ def command_of(judged: Judged, harness: str, is_typed: bool = False) -> AgentCom
 
 
 def lifts_of(verdict: Verdict) -> tuple[Lift, ...]:
-    lifted = [(_name_of(reason), reason.part) for reason in verdict.reasons if reason.decision != ALLOW]
+    lifted = [(_name_of(one), one.part) for one in (*verdict.reasons, *verdict.excused) if one.decision != ALLOW]
     allowed = {
         reason.part for reason in verdict.reasons if reason.decision == ALLOW and not reason.origin.startswith(_PACKS)
     }

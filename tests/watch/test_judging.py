@@ -8,8 +8,11 @@ import subprocess
 import pexpect
 import pytest
 
+from guardsh.harnesses.envelopes import fingerprint
 from guardsh.system import folders
+from tests.harnesses.shapes import LIBRARY_FIX
 from tests.shell.conftest import POLICY
+from tests.shell.stand_ins import patched_launcher
 from tests.tables import rule_text
 from tests.watch.conftest import AGENT, PYTHON, hidden
 
@@ -447,3 +450,11 @@ def test_what_the_agent_removes_through_a_wrapper_is_saved_once(account):
     account.write("a", "a")
     assert account.watch("timeout", "9", "rm", "a").returncode == 0
     assert len(json.loads(account.run("undo", "--list", "--json").stdout)) == 1
+
+
+def test_what_is_excused_in_a_harnesss_probe_is_not_asked_beneath_it(account):
+    account.write_policy('packs = ["secrets"]\n')
+    known = f"from guardsh.harnesses.claude import envelope as e; e.LIBRARY_FIXES = {{{fingerprint(LIBRARY_FIX)!r}}}"
+    options = {"program": patched_launcher(account, known), "env": {"CLAUDECODE": "1"}}
+    probe, command = (account.run("run", *AGENT, text, **options) for text in (f"{LIBRARY_FIX} && env", hidden("env")))
+    assert (probe.returncode, "CLAUDECODE=1" in probe.stdout, "pack.secrets" in command.stderr) == (0, True, True)

@@ -52,8 +52,13 @@ def judge_envelope(envelope: Envelope, call: Call, policy: Policy, host: Host, r
     whole = judge_of(_whole_text(envelope, bool(definitions), bare.parts), definitions)
     reading = whole.read()
     further = _further_reasons(envelope, prelude, bare.parts, whole, reading)
+    excused = [reason for reason in further if _is_a_probes_own(reason, envelope)]
     if envelope.startup:
-        further += _startup_reasons(envelope, judge_of(envelope.startup))
+        starting = judge_of(envelope.startup)
+        at_startup = _objections(starting, starting.read(), lambda _: EXCUSED, envelope)
+        excused += [reason for reason in at_startup if reason.rule in USUAL_AT_STARTUP]
+        further += at_startup
+    further = [reason for reason in further if reason not in excused]
     decisions = dict(bare.decisions)
     for reason in further:
         decisions[reason.part] = max(decisions.get(reason.part, ALLOW), reason.decision)
@@ -65,7 +70,8 @@ def judge_envelope(envelope: Envelope, call: Call, policy: Policy, host: Host, r
         from guardsh.harnesses.envelopes.changed import note_on
 
         note = note_on(envelope.harness)
-    return Verdict(bare.parsed, [*bare.reasons, *further], decisions, bare.call, bare.environment, variables, note)
+    reasons = [*bare.reasons, *further]
+    return Verdict(bare.parsed, reasons, decisions, bare.call, bare.environment, variables, note, excused)
 
 
 def _bare_verdict(envelope: Envelope, judge: Judge) -> Verdict:
@@ -106,18 +112,14 @@ def _further_reasons(
         return {"supplied": supplied, **(EXCUSED if is_own else {"lenient": True} if is_script else {})}
 
     reasons = _objections(judge, reading, revision, envelope)
-    if not envelope.command:
-        # A probe prints the environment, but to the harness, which has it already.
-        reasons = [
-            one for one in reasons if one.rule != "pack.secrets" or one.part.reads or not _is_own(one.part, envelope)
-        ]
     seen = {_identity(part) for part in bare} if reasons else ()
     return [reason for reason in reasons if _identity(reason.part) not in seen]
 
 
-def _startup_reasons(envelope: Envelope, judge: Judge) -> list[Reason]:
-    reasons = _objections(judge, judge.read(), lambda _: EXCUSED, envelope)
-    return [reason for reason in reasons if reason.rule not in USUAL_AT_STARTUP]
+def _is_a_probes_own(reason: Reason, envelope: Envelope) -> bool:
+    """A probe prints the environment, but to the harness, which has it already."""
+    is_printing = reason.rule == "pack.secrets" and not reason.part.reads
+    return not envelope.command and is_printing and _is_own(reason.part, envelope)
 
 
 def _objections(
