@@ -29,6 +29,7 @@ _INERT_KEYS = frozenset(
 _FILTER_KEYS = frozenset(("form", "language", "code"))
 _INERT_ROLES = frozenset(
     ("passes-whole", "keeps-lines", "picks-lines", "picks-columns", "lists-files", "decodes", "ignores-help")
+    + ("selects-processes", "lists-processes")
 )
 _PLAIN_CHANGES = (*OVERWRITING, *OF_THE_ENTRY, "append", "create")
 _LONGEST_KEPT = 4096  # characters of words
