@@ -32,6 +32,7 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
         replies = [*lines, EMPTY] if lines else [unknown("$REPLY", origins)]
         variables.assign(walker, "REPLY", tuple(Value((reply,)) for reply in replies), voids=False)
     succeeded = failed = walker.state
+    errors = len(walker.process.aborts)
     for index, name in enumerate(names):
         label = "$" + name.shown()
         fields = [_field(line, separators, index, len(names)) for line in lines or ()]
@@ -43,8 +44,9 @@ def read_read(site: Site, words: tuple[Word, ...]) -> None:
         failed, walker.state = walker.state, succeeded
         variables.assign_named(walker, name, tuple(Value((value,)) for value in values))
         succeeded = walker.state
-    # Where the descriptor is closed or a name is wrong, it assigns nothing.
+    # Where the descriptor is closed or a name is wrong, it assigns nothing, and after an error no more.
     unassigned = "-u" in options or "-t" in options or not all(name.shown().isidentifier() for name in names)
+    unassigned |= len(walker.process.aborts) > errors
     walker.state, walker.failed = succeeded, walker.join(failed, before) if unassigned else failed
 
 

@@ -295,7 +295,8 @@ _NAME_PUNCTUATION = dict.fromkeys(map(ord, "._-+=,:@"))
 
 
 def fewer_folders(cwds: tuple[Path, ...]) -> tuple[Path, ...]:
-    return cwds if len(cwds) <= MAX_FOLDERS else (enclosing(cwds),)
+    """The first stays: it is where the shell is if all went well, and so where to look at the disk."""
+    return cwds if len(cwds) <= MAX_FOLDERS else union(cwds[:1], (enclosing(cwds),))
 
 
 def enclosing(cwds: tuple[Path, ...]) -> Path:
