@@ -19,6 +19,7 @@ from guardsh.approval.waiting import Waiting
 from guardsh.audit import log
 from guardsh.model.printable import shortened
 from guardsh.policy.model import Policy
+from guardsh.system.children import exit_statuses
 
 # The command's environment is the agent's to choose, and could tell a program to load or believe anything.
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
@@ -58,6 +59,7 @@ def consult(request: Request, policy: Policy, seconds: float) -> Ending:
     return request.ending(log.NO, declined_by(by, note), by, note)
 
 
+@exit_statuses()
 def _output(words: Sequence[str], question: bytes, seconds: float) -> bytes:
     """What the program prints, if it ends well and in time. Otherwise it is killed, with all that it has started."""
     deadline, output = time.monotonic() + seconds, b""

@@ -10,6 +10,7 @@ from typing import Any
 
 from guardsh.fleet.server import fields_of
 from guardsh.model.errors import FleetError
+from guardsh.system.children import exit_statuses
 
 # A signature holds only in its namespace, so none that is made for one purpose serves another.
 POLICIES, ANSWERS = "guardsh-policy", "guardsh-answer"
@@ -49,6 +50,7 @@ def unverified(message: bytes | None) -> dict[str, Any]:
     return fields_of(str(fields_of(message).get("statement")))
 
 
+@exit_statuses()
 def _keygen(*arguments: str, text: str = "") -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(["ssh-keygen", "-Y", *arguments], input=text, capture_output=True, errors="replace")

@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from typing import TypeVar
 
+from guardsh.system.children import exit_statuses
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -25,7 +27,7 @@ def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     """As `map`, but what `work` changes may be lost."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     count = max(1, min(cores, _MOST_PROCESSES, len(items) // _SMALLEST_SHARE))
-    with ExitStack() as stack:
+    with exit_statuses(), ExitStack() as stack:
         others = [stack.enter_context(_in_a_fork(work, items[start::count])) for start in range(1, count)]
         yield from map(next, islice(cycle([map(work, items[::count]), *others]), len(items)))
 

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 
+from guardsh.system.children import exit_statuses
+
 SECONDS = 10  # a hostile config can make git wait for a FIFO
 
 # The system's git comes before any that a project has put on the PATH.
@@ -111,14 +113,15 @@ class Repository:
     def _ask(self, *words: str, settings: Sequence[str] = (), statuses: tuple[int, ...] = (0,)) -> str:
         overrides = [word for setting in (*_NO_PROGRAMS, *settings) for word in ("-c", setting)]
         try:
-            done = subprocess.run(
-                [self._git, "--no-pager", *overrides, *words],
-                cwd=self._folder,
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=SECONDS,
-            )
+            with exit_statuses():
+                done = subprocess.run(
+                    [self._git, "--no-pager", *overrides, *words],
+                    cwd=self._folder,
+                    env=self._environment,
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    timeout=SECONDS,
+                )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise GitError(f"git {words[0]} gave no answer: {error}") from error
         if done.returncode not in statuses:
