@@ -15,7 +15,7 @@ ALPHANUMERIC = LOWER + LOWER.upper() + DIGITS
 NAME_CHARACTERS = ALPHANUMERIC + "_.-"
 TOKEN_CHARACTERS = NAME_CHARACTERS + "+/"
 _SHAPES = str.maketrans(ALPHANUMERIC, "a" * 26 + "A" * 26 + "0" * 10)
-_ROOTS = ("pass", "key", "auth", "sess", "sig", "cred")  # half of the words hold one, and need no search of their own
+_ROOTS = ("pass", "key", "auth", "sess", "sig", "cred", "pw")  # the words that hold one need no search of their own
 _WORDS = (*signs.STEMS, *signs.WORDS, *signs.FAINT_WORDS)
 _CLUES = (*_ROOTS, *set(_WORDS).difference([word for root in _ROOTS for word in _WORDS if root in word]))
 _PHRASES = ("private key", "identified ", "kind: secret", *signs.LEAD_INS)
@@ -142,7 +142,7 @@ def may_hold_secret(text: str, environment: Mapping[str, str]) -> bool:
         holds_any(lower, _PHRASES)
         or holds_any(text, signs.TOKEN_PREFIXES)
         or any("@" in piece.partition(" ")[0] for piece in text.split("://")[1:])
-        or ("@tcp(" in text)
+        or ("(" in text and ("@tcp(" in text or not signs.CALLS.keys().isdisjoint(names)))
         or any(_is_prefixed(word) or is_random(word.rstrip(".")) for word in long_words)
         or any(_may_have_value(name, grade, text) for name, grade in secret_names(names, lower).items())
         or any(_may_be_used(*use, text, names) for word in names & signs.USES.keys() for use in uses_of(word))
@@ -170,9 +170,14 @@ def _may_have_value(name: str, grade: int, text: str) -> bool:
             name[0] == "-"
             or name.lower() in signs.ANNOUNCERS
             or following.startswith((*"=:>?<", "+=", "||", "value"))
-            or (not line and name.lower() == "password")
+            or (not line.strip() and name.lower().endswith(signs.PASSWORDS))
+            or ("send" in after and "expect" in text)
+            or ("values" in after.lower() and "into" in text.lower())
             or any(mark in after.partition("\n")[0][1:] for mark in "'\"")
-            or any(lead in line for lead in (*signs.SETTERS, *signs.KEEPERS, ">", "s/", "s|", "s#"))
+            or any(
+                lead in line
+                for lead in (*signs.SETTERS, *signs.KEEPERS, "printf -v", "variable", ">", "s/", "s|", "s#")
+            )
         ):
             return True
     return False
@@ -184,6 +189,6 @@ def _may_be_used(following: list[str], places: list[str], text: str, names: set[
         return any(name[0] == "-" and word[1] in name for name in names) if is_short else word in names
 
     return all(map(has, following)) and any(
-        has(place.rstrip("+:=/?")) if place[0] == "-" else place[0] != "<" or "|" in text or "<<" in text
+        has(place.rstrip("+:=>/?")) if place[0] == "-" else place[0] != "<" or "|" in text or "<<" in text
         for place in places
     )

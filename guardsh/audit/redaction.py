@@ -49,7 +49,10 @@ class Redaction:
         whole += filter(clues.looks_random, self._written)
         self._spans = spans + _occurrences(command, whole)
         self.text = _hidden(command, self._spans)
-        self._learn(self._written | self._held, whole)
+        # Expansion may put a value in a secret's place, as in `mysql -p${X%/}`, and JSON shows each word alone.
+        expanded = {part.shown() for part in self._parts if any((one.text or "") not in command for one in part.words)}
+        placed = {text[start:end] for text in expanded for start, end in self._search(text)}
+        self._learn(self._written | self._held | placed, whole)
         self.arguments = [MARK if argument in self._held else self.hide(argument) for argument in arguments]
 
     @classmethod

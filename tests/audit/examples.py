@@ -228,7 +228,83 @@ cargo login §
 pscp -pw § a b
 """
 
+# Here the place alone tells, so a plain word is found too.
+BY_PLACE_ALONE = r"""
+printf -v PASSWORD %s §
+printf -v db_pass '%s' "§"
+php -r '$db = new PDO("mysql:host=db;dbname=app", "root", "§");'
+php -r 'mysqli_connect("localhost", "root", "§", "app");'
+php -r '$c = new mysqli("db", "app", "§");'
+expect -c 'spawn ssh me@host; expect "password:"; send "§\r"; interact'
+expect <<'EOF'¶spawn su -¶expect "Password: "¶send -- "§\r"¶EOF
+python3 -c 'c = pexpect.spawn("ssh h"); c.expect("assword:"); c.sendline("§")'
+cat > A.java <<EOF¶Connection c = DriverManager.getConnection(url, "app", "§");¶EOF
+perl -e 'DBI->connect("dbi:Pg:dbname=app", "app", "§")'
+node -e 'new Sequelize("app", "root", "§", {host: "db"})'
+python3 -c 'ftplib.FTP("host", "me", "§")'
+python3 -c 'pika.PlainCredentials("guest", "§")'
+cat > a.cs <<EOF¶var c = new NetworkCredential("me", "§");¶EOF
+python manage.py shell -c 'User.objects.create_user("bob", "b@x.test", "§")'
+python3 -c 'bcrypt.hashpw(b"§", bcrypt.gensalt())'
+php -r 'echo password_hash("§", PASSWORD_DEFAULT);'
+node -e 'jwt.sign({id: 1}, "§")'
+tmux set-environment -g API_TOKEN §
+rdesktop -u me -p § host
+nmcli con modify Home wifi-sec.psk §
+security import a.p12 -P § -k build.keychain
+pdftk a.pdf input_pw § output b.pdf
+ansible-vault encrypt_string § --name db
+psql -c "UPDATE users SET pw = crypt('§', gen_salt('bf'))"
+sqlplus / as sysdba <<EOF¶ALTER USER scott IDENTIFIED BY §;¶EOF
+mysql -e "INSERT INTO users (name, password) VALUES ('bob', '§')"
+mongosh --eval 'db.changeUserPassword("app", "§")'
+redis-cli ACL SETUSER bob on '>§'
+influx setup -u me -p § -o org
+neo4j-admin dbms set-initial-password §
+grafana-cli admin reset-admin-password §
+slappasswd -s §
+(echo §; echo §) | smbpasswd -s -a bob
+yes § | passwd bob
+echo § | su -c id
+dscl . -passwd /Users/bob §
+ab -A me:§ http://a.test/
+swaks --auth-user me -ap § --to a@b.test
+cat > Dockerfile <<EOF¶RUN echo "root:§" | chpasswd¶EOF
+cat > a.rb <<EOF¶fill_in "Password", with: "§"¶EOF
+cat > a.conf <<EOF¶auth_pass §¶EOF
+builtin printf -v API_TOKEN '%s' §
+cat > db.php <<'EOF'¶<?php¶$pdo = new \PDO(¶    $dsn,¶    'app',¶    '§'¶);¶EOF
+php -r "new PDO(\"pgsql:host=h\", \"app\", \"§\");"
+cat > a.exp <<'EOF'¶expect {¶  "yes/no" { send "yes\r" }¶  "*assword*" { send "§\r" }¶}¶EOF
+expect -c "spawn scp a h:; expect \"Password\"; send \"§\n\"; expect eof"
+expect -c 'spawn ssh-add; expect "Enter passphrase for /home/me/.ssh/id_ed25519:"; send "§\r"'
+python3 - <<EOF¶child.expect("(?i)password")¶child.sendline('§')¶EOF
+sqlite3 app.db "insert into accounts(email,passwd,role) values('a@b.test','§','admin'),('c@d.test','§','x')"
+psql <<EOF¶INSERT INTO "users" ("id", "password")¶VALUES (1, '§');¶EOF
+mysql -e "UPDATE users SET password=MD5('§') WHERE id=1"
+mysql -e "CREATE LOGIN bob WITH PASSWORD = N'§'"
+sqlplus -s / <<EOF¶create user bob identified by §;¶EOF
+{ echo §; echo §; } | sudo passwd bob
+(sleep 1; echo §; sleep 1; echo §) | passwd bob
+/bin/echo § | sudo -S true
+echo § | gpg --passphrase-file /dev/stdin -d a
+echo § | keyring set svc me
+echo -n § | secret-tool store --label=a svc b
+node -e 'bcrypt.hashSync("§", 10)'
+python3 -c 'print(jwt.encode({"sub": "a", "n": 1}, "§", algorithm="HS256"))'
+python3 -c 'from werkzeug.security import generate_password_hash as g; print(generate_password_hash("§"))'
+cat > A.java <<EOF¶new UsernamePasswordCredentials("me", "§");¶EOF
+cat > t.js <<EOF¶cy.get('input[name=password]').type('§')¶EOF
+cat > keepalived.conf <<EOF¶authentication {¶    auth_type PASS¶    auth_pass §¶}¶EOF
+cat > mosquitto.conf <<EOF¶remote_username me¶remote_password §¶EOF
+cat > slapd.conf <<EOF¶rootpw §¶EOF
+cat > ~/.netrc <<EOF¶machine a.test¶  login me¶  password §¶EOF
+cat > main.tf <<EOF¶variable "db_password" {¶  default = "§"¶}¶EOF
+"""
+WITH_PLAIN_WORD = [line.replace("¶", "\n") for line in BY_PLACE_ALONE.strip().split("\n")]
+
 WITH_SECRET = [
+    *WITH_PLAIN_WORD,
     *(line.replace("¶", "\n") for line in ONE_LINERS.strip().split("\n")),
     "tool \\\n  --password \\\n  §",
     "cat > .env <<EOF\nA=1\nSECRET_KEY=§\nEOF",

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import guardsh
 from guardsh.audit.clues import may_hold_secret
 from guardsh.audit.redaction import Redaction
 from guardsh.audit.secrets.search import SecretSearch
-from tests.audit.examples import SECRET, WITH_SECRET
+from tests.audit.examples import SECRET, WITH_PLAIN_WORD, WITH_SECRET
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus/agents.jsonl.gz"
 
@@ -22,6 +23,18 @@ def test_a_secret_is_suspected_and_removed(template):
     command = template.replace("§", SECRET)
     assert may_hold_secret(command, {})
     assert "hunter2" not in redacted(command)
+
+
+@pytest.mark.parametrize("template", WITH_PLAIN_WORD)
+def test_a_plain_word_is_known_by_its_place(template):
+    assert redacted(template.replace("§", "plumtree")) == template.replace("§", "REDACTED")
+
+
+@pytest.mark.parametrize("command", ['mysql "-p${X%/}"', "c=mysql; $c -p$X", "f() { mysql -p$1; }; f $X"])
+def test_a_value_that_lands_in_a_secrets_place_is_hidden_in_json(command):
+    shown = json.dumps(guardsh.check(command, env={"X": "plumtree"}, policy=[]).as_json())
+    assert "-pREDACTED" in shown
+    assert "plumtree" not in shown
 
 
 @pytest.mark.parametrize(
@@ -68,6 +81,13 @@ def test_only_the_secret_goes(command, expected):
         "SECRET=/home/dev; ls $SECRET",
         "ssh -i ~/.ssh/id_key host; tool --key server.pem",
         "grep -rn password src",
+        "printf -v greeting %s hello",
+        "su - app <<EOF\nmake clean\nEOF",
+        "(cd app; make) | sudo -S tee log",
+        """php -r 'new PDO("sqlite:a.db"); new PDO($dsn, $user, $word);'""",
+        """expect -c 'expect "password:"; interact; expect "$ "; send "make\\r"'""",
+        """psql -c "INSERT INTO users (name, password) VALUES ('bob', NULL)\"""",
+        "echo 'a row is identified by its key'",
         """python -c 'input("Password: "); print("done")'""",
         "grep JsonFieldHasKeyTestCase; echo key base64.b64encode",
         "git show 8a1b022f6c0d4e5f9a7b3c2d1e0f9a8b7c6d5e4f; ls 3f2504e0-4f89-11d3-9a0c-0305e82c3301",

@@ -23,7 +23,8 @@ _SIGNS = (":-", ":=", "=>", "?=", "<-", "=", ":", ">")
 _DEFAULTS = ("||", "??", "or", "?:")
 _PUTS = ("put(", "set(", "setProperty(", "setdefault(")
 _TAKERS = ("set", "check", "verify", "hash", "make", "PASSWORD")  # how the names of functions start that take one
-_FILLERS = (".fill(", ".type(", ".send_keys(")  # these type into a form
+_FILLERS = (".fill(", ".type(", ".send_keys(", ".sendKeys(", ", with:")  # these type into a form
+_HASHES = ("MD5(", "SHA(", "SHA1(", "SHA2(")  # SQL's
 _NEARBY_WORDS = 6
 _SCHEMES = ("bearer ", "basic ", "token ", "digest ", "apikey ", "bot ")
 _HEADERS = ("cookie", "authorization")
@@ -42,10 +43,16 @@ def find(text: RoughText) -> Iterator[Span]:
         if grades[name] == SURE or (name.lower().endswith(signs.LOGINS) and text[end, end + 1] == "("):
             yield from _quoted_nearby(text, start, end)
             yield from _in_a_value_field(text, start, end)
+            yield from _after_a_prompt(text, start, end)
+            yield from _in_a_column(text, start, end)
+    for start, end in places_of(text, signs.CALLS):
+        if text.text.startswith(("(", ">connect("), end):
+            yield from _quoted_argument(text, text.text.index("(", end) + 1, signs.CALLS[text[start, end]])
     for at in offsets(lower, "identified "):  # SQL's IDENTIFIED [WITH plugin] BY '…'
         between, by, _ = lower[at : at + REACH].partition(" by ")
         value = text.value_at(at + len(between + by))
-        if by and (value[0] > at + len(between + by) or looks_random(text[value])):
+        is_sql = value[0] > at + len(between + by) or "user" in lower[max(0, at - REACH) : at].split()[-2:-1]
+        if by and (is_sql or looks_random(text[value])):
             yield value
     if "kind: secret" in lower:
         for _, end in places_of(text, ("data", "stringData")):
@@ -140,13 +147,15 @@ def _after_a_space(text: RoughText, start: int, end: int) -> Iterator[Span]:
     value = text.value_at(at)
     earlier = text[start - REACH, start].rpartition("\n")[2].replace("'", " ").replace('"', " ").split(" ")[-4:-1]
     is_set = name.lower() not in signs.WORDS[1:] and any(_sets(earlier[index:]) for index in range(len(earlier)))
-    is_a_line = text.region_at(at).quoted and text[start - 1, start] + text[value[1], value[1] + 1] == "\n\n"
-    is_sql = name.lower() == "password" and (is_a_line or text.text.startswith(("'", "\\'"), at))
+    around = text[start - REACH, start].rstrip(BLANKS)[-1:] + text[value[1], value[1] + 3].lstrip("'\";")[:1]
+    is_a_line = text.region_at(at).quoted and around == "\n\n" and name.lower().endswith(signs.PASSWORDS)
+    is_sql = name.lower() == "password" and text.text.startswith(("'", "\\'"), at)
     if (
         name[0] == "-"
         or name.lower() in signs.ANNOUNCERS
         or is_set
         or is_sql
+        or is_a_line
         or (text[value].isalnum() and looks_random(text[value]))
     ):
         yield value
@@ -170,8 +179,8 @@ def _quoted_nearby(text: RoughText, start: int, end: int) -> Iterator[Span]:
     """In code: a default, an argument, or a value after a type."""
     name, at, region = text[start, end], end, text.region_at(start)
     limit = min(text.line_end(start), end + REACH) if region.quoted else end
-    if text[start - 1, start] in ("'", '"', "#"):
-        at = text.past(at, "\\\"'")
+    if text[start - 1, start] in ("'", '"', "#", "="):
+        at = text.past(at + text.text.startswith(("]'", ']"'), at), "\\\"'")
     first = at
     while (quote := min(text.find(mark, at, limit) for mark in "'\"")) < limit:
         between = text[first, quote].rstrip("\\").strip(" )]").removesuffix(" default=")
@@ -181,6 +190,7 @@ def _quoted_nearby(text: RoughText, start: int, end: int) -> Iterator[Span]:
         is_argument = between == "," and (name[0] == "-" or called.endswith("(" if name.isupper() else _PUTS))
         is_login = name.lower().endswith(signs.LOGINS) and between.lstrip("= ")[:1] + between[-1:] == "(,"
         is_set = between == "(" and name.rpartition(".")[2].startswith(_TAKERS)
+        is_set |= between.upper().endswith(_HASHES)
         is_set |= between.endswith(_FILLERS) or (between == "," and called.rstrip("#'\"").endswith(_FILLERS))
         is_random = looks_random(text[value]) and not text[value].rstrip(DIGITS).isalpha()  # "password1" is a field
         if is_typed or is_argument or is_login or is_set or is_random or between in _DEFAULTS:
@@ -188,11 +198,58 @@ def _quoted_nearby(text: RoughText, start: int, end: int) -> Iterator[Span]:
         at = text.past(value[1], "\\") + 1
 
 
+def _after_a_prompt(text: RoughText, start: int, end: int) -> Iterator[Span]:
+    """What expect and its kind type once they have seen the prompt."""
+    at = text.find("send", end, end + REACH)
+    if "expect" in text[start - 4 * REACH, start] and at < end + REACH and "expect" not in text[end, at]:
+        first, last = text.value_at(text.past(text.past(at, NAME_CHARACTERS), " -("))
+        yield first, first + len(text[first, last].removesuffix("\\r").removesuffix("\\n").rstrip("\\"))
+
+
+def _in_a_column(text: RoughText, start: int, end: int) -> Iterator[Span]:
+    """SQL's INSERT INTO users (name, password) VALUES (…), (…)."""
+    head, _, columns = text[start - 4 * REACH, start].rpartition("(")
+    at = text.past(text.find(")", end, end + 4 * REACH) + 1, BLANKS + "\n")
+    if "into" in head.lower().split()[-2:] and text[at, at + 6].lower() == "values":
+        at += len("values")
+        while text.text.startswith("(", at := text.past(at, BLANKS + ",\n")):
+            yield from _quoted_argument(text, at + 1, columns.count(",") + 1)
+            at = _arguments(text, at + 1)[-1][1] + 1
+
+
+def _quoted_argument(text: RoughText, at: int, number: int) -> Iterator[Span]:
+    for start, end in _arguments(text, at)[number - 1 : number]:
+        start = text.past(start, BLANKS + "\n")
+        if (value := text.value_at(start))[0] > start and value[1] < end:
+            yield value
+
+
+def _arguments(text: RoughText, at: int) -> list[Span]:
+    """Of the bracket that opens before `at`."""
+    spans, start, depth, quote, limit = [], at, 0, "", min(at + 8 * REACH, len(text.text))
+    while at < limit and (quote or depth or text.text[at] != ")"):
+        char = text.text[at]
+        if quote or char in "'\"":
+            quote = "" if char == quote else quote or char
+        elif char == "," and not depth:
+            spans.append((start, at))
+            start = at + 1
+        else:
+            depth += (char in "([{") - (char in ")]}")
+        at += 1
+    spans.append((start, at))
+    text.budget.spend(at - spans[0][0])
+    return spans
+
+
 def _in_a_value_field(text: RoughText, start: int, end: int) -> Iterator[Span]:
-    """Kubernetes, XML and their like give the name and the value a field each."""
-    at = text.past(end, "\\\"', \t\n")
-    if text.text.startswith("value", at) and text[start - 12, start].rstrip("\\\"':= ").endswith(("name", "key")):
-        sign = text.past(at + len("value"), "\\\"' ")
+    """Kubernetes, XML, Terraform and their like give the name and the value a field each."""
+    field, at = "value", text.past(end, "\\\"', \t\n")
+    label = text[start - 12, start].rstrip("\\\"':= ")
+    if label.endswith("variable"):
+        field, at = "default", text.find("default", end, text.find("}", end, end + 4 * REACH))
+    if text.text.startswith(field, at) and label.endswith(("name", "key", "variable")):
+        sign = text.past(at + len(field), "\\\"' ")
         if text.text.startswith((":", "="), sign):
             yield text.value_at(text.past(sign + 1, BLANKS))
 

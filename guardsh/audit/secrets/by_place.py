@@ -9,7 +9,8 @@ from guardsh.system.hints import Iterator
 
 _MOST_NESTED = 3
 _AROUND_A_WORD = "\\'\"[],"  # also as a list in another language has it
-_DIVIDERS = {":": ":%,", "=": "=", "/": "/"}
+_PRINTERS = ("echo", "printf", "yes")
+_DIVIDERS = {":": ":%,", "=": "=", "/": "/", ">": ">"}
 
 
 def find(text: RoughText, depth: int = 0) -> Iterator[Span]:
@@ -20,8 +21,9 @@ def find(text: RoughText, depth: int = 0) -> Iterator[Span]:
             if name in signs.USES and not (index and words[index - 1].endswith("name")):
                 yield from _in_uses(text, command, name, index + 1, words)
         files = [text[file] for file in command.outputs] + words[1:] * any(word in signs.KEEPERS for word in words[:2])
+        files += words[words.index("-v") + 1 :][:1] if "printf" in words[:2] and "-v" in words else []
         if any(map(_is_for_a_secret, files)):
-            given = _printed(text, command)
+            given = [span for span in _printed(text, command) if text[span].strip("'\"") not in files]
             yield from (span for span in given if not set(text[span].rstrip("=")) & set(" ="))
     for region in text.regions if depth < _MOST_NESTED else ():  # a command for another shell
         inside = text[region.start, region.end] if region.quoted else ""
@@ -41,7 +43,7 @@ def _in_uses(text: RoughText, command: RoughCommand, name: str, first: int, word
             found = (index for index in range(at, len(words)) if _is(words[index], wanted))
             at = next(found, len(words)) + 1
         for place in places if at <= len(words) else ():
-            for span in _at_place(text, command, place.rstrip(":=/?"), at, words):
+            for span in _at_place(text, command, place.rstrip(":=>/?"), at, words):
                 divider = next((_DIVIDERS[mark] for mark in place if mark in _DIVIDERS), "")
                 value = _second_half(text, span, divider) if divider else span
                 if value and ("?" not in place or looks_random(text[value])):
@@ -55,7 +57,7 @@ def _is(word: str, wanted: str) -> bool:
 
 def _at_place(text: RoughText, command: RoughCommand, place: str, first: int, words: list[str]) -> list[Span]:
     if place == "<":
-        return command.inputs + (_printed(text, command.feeder) if command.feeder else [])
+        return command.inputs + [span for feeder in _feeders(text, command) for span in _printed(text, feeder)]
     pairs = list(zip(words[first:], command.words[first:], strict=True))
     if place[0] != "-":
         operands = [span for word, span in pairs if not word.startswith("-")]
@@ -79,12 +81,24 @@ def _second_half(text: RoughText, span: Span, dividers: str) -> Span | None:
     return (at + 1, end) if text[at + 1, end].strip("'\"") else (start, at)  # alone, the name is an API key
 
 
+def _feeders(text: RoughText, command: RoughCommand) -> list[RoughCommand]:
+    """The command before the pipe, or those of the group that ends there."""
+    if not command.feeder or [text[word] for word in command.feeder.words] not in ([], ["}"]):
+        return [command.feeder] if command.feeder else []
+    text.budget.spend(len(text.commands))
+    end = command.words[0][0]
+    start = max(text.text.rfind(opener, 0, end) for opener in ("(", "{ ", "{\n"))
+    return [one for one in text.commands if one.words and start <= one.words[0][0] < end]
+
+
 def _printed(text: RoughText, command: RoughCommand) -> list[Span]:
     """The text that it passes on, where the command line shows it."""
-    if not command.words or text[command.words[0]] not in ("echo", "printf"):
+    at = next((at for at, word in enumerate(command.words[:2]) if text[word].rpartition("/")[2] in _PRINTERS), None)
+    if at is None:
         feeder = command.feeder
         return command.inputs + (_printed(text, feeder) if feeder and not feeder.feeder else [])
-    return [word for word in command.words[1:] if text[word].replace("%s", "").replace("\\n", "").strip("'\":")]
+    words = command.words[at + 1 :]
+    return [word for word in words if text[word].replace("%s", "").replace("\\n", "").strip("'\":")]
 
 
 def _is_for_a_secret(path: str) -> bool:

@@ -80,7 +80,7 @@ class RoughText:
         region, text = self.region_at(at), self.text
         if not region.quoted:
             return at, max(at, region.end)
-        at += text[at : at + 1] in "bfru" and text.startswith(("'", '"'), at + 1)  # a kind of string
+        at += text[at : at + 1] in "bfruEN" and text.startswith(("'", '"'), at + 1)  # a kind of string
         limit, start = self.line_end(at), self.past(at, "\\") + 1 + 2 * text.startswith(('"""', "'''"), at)
         if text[start - 1 : start] in ("'", '"') and start <= limit:
             mark, end = text[at:start], start
@@ -134,7 +134,7 @@ class RoughText:
                 brackets = max(0, brackets + (char == "(") - (char == ")"))
                 while char == "\n" and waiting:
                     at = self._scan_body(at, end, *waiting.pop(0), depth)
-                if command.words or command.inputs:
+                if command.words or command.inputs or text[start:at] == "|":
                     command, redirection = RoughCommand(command if text[start:at] == "|" else None), ""
                     self.commands.append(command)
             else:
