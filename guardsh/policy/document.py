@@ -170,6 +170,8 @@ def _syntax_advice(message: str, line: str) -> str:
     if unseen := next((char for char in line if not char.isprintable() and char != "\t"), None):
         name = "a line end of CR alone" if unseen == "\r" else unicodedata.name(unseen, "a control character").lower()
         return f"; the line holds U+{ord(unseen):04X} ({name}), so type it again"
+    if line.lstrip().startswith("```"):
+        return "; the line is a Markdown fence, so remove it"
     return "".join(f"; {text}" for start, text in _SYNTAX_ADVICE.items() if message.startswith(start))
 
 

@@ -86,6 +86,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, content):
         ("a = " + "[" * 10**5, 0, "nested"),
         ("unmatched =\u00a0'ask'", 1, "no-break space"),
         ("lock = true\raudit = true\r", 1, "CR alone"),
+        ("```toml\nlock = true\n```\n", 1, "Markdown fence"),
         ("a." * 5000 + "a = 1", 0, "nested"),
         ("\n\nunmached = 'ask'", 3, 'unknown key "unmached"; write "unmatched"'),
         ("[[rules]]\ndecision = 'ask'", 1, 'write "rule"'),
