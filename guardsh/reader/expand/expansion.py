@@ -68,6 +68,8 @@ class Expansion(Expander):
             from guardsh.reader.expand.splitting import split_fields
 
             separators = self._separators_in([content for content, mode in segments if mode == EXPANDED])
+            if separators is not None and "\n" not in separators and any(one.many for one in lists):
+                separators = None  # the lines stay together
             fields += split_fields(segments, separators, walker.state, walker.budget)
         if "failglob" in walker.state.options and any(field.many for field in fields):
             walker.may_abort()
