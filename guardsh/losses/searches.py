@@ -11,12 +11,12 @@ from fnmatch import fnmatchcase
 from guardsh.losses.disk import Disk
 from guardsh.model.parts import Part
 from guardsh.model.words import Word
-from guardsh.reader.commands.find import Search
+from guardsh.reader.commands.find import PLAIN_ACTIONS, RUNNING, Search, Test
 from guardsh.system.files import is_within
 
 Answer = bool | None  # None where it cannot be told
 
-_ACTIONS = ("-delete", "-print", "-print0", "-exec", "-execdir", "-ok", "-okdir")
+_ACTIONS = {*PLAIN_ACTIONS, *RUNNING}
 _ALWAYS = ("-a", "-true", "-d", "-maxdepth", "-mindepth", "-mount", "-noleaf", "-ls")
 _NOT_FOLLOWED = ("-L", "-H", "-follow", "-daystart", ",")
 _TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
@@ -40,8 +40,7 @@ class _Expression:
     def __init__(self, search: Search, find: Part, disk: Disk) -> None:
         self.search = search
         self.starts = [(word.text, path) for word in search.starts for path in disk.paths(word, find.cwds)]
-        self.texts = [word.text for word in search.words]
-        self.prunes = "-prune" in self.texts and not {"-delete", "-d"} & set(self.texts)
+        self.prunes = "-prune" in search.used and not {"-delete", "-d"} & search.used
         self.pruned: dict[str, Answer] = {}
 
     def selects(self, path: str) -> Answer:
@@ -63,47 +62,33 @@ class _Expression:
 
     def _run(self, path: str, printed: str | None) -> dict[str, Answer]:
         """Whether the path reaches an action, and whether it reaches `-prune`."""
-        self.path, self.printed, self.index = path, printed, 0
+        self.path, self.printed = path, printed
         self.reached: dict[str, Answer] = {"acts": False, "-prune": False}
-        passes = self._alternatives(True)
-        return self.reached if set(_ACTIONS) & set(self.texts) else self.reached | {"acts": passes}
+        passes = self._passes(self.search.expression, True)
+        return self.reached if _ACTIONS & self.search.used else self.reached | {"acts": passes}
 
-    def _alternatives(self, reached: Answer) -> Answer:
+    def _passes(self, alternatives: list[list[Test]], reached: Answer) -> Answer:
         passed: Answer = False
-        while True:
+        for tests in alternatives:
             passing: Answer = True
-            while self.index < len(self.texts) and self.texts[self.index] not in ("-o", ")"):
-                passing = _both(passing, self._test(_both(reached, _not(passed), passing)))
+            for test in tests:
+                answer = self._answer(test, _both(reached, _not(passed), passing))
+                passing = _both(passing, _not(answer) if test.negations % 2 else answer)
             passed = _either(passed, passing)
-            self.index += 1
-            if self.index > len(self.texts) or self.texts[self.index - 1] == ")":
-                return passed
+        return passed
 
-    def _test(self, reached: Answer) -> Answer:
-        test = self.texts[self.index]
-        self.index += 1
-        if test in ("!", "-not"):
-            return _not(self._test(reached)) if self.index < len(self.texts) else None
-        if test == "(":
-            return self._alternatives(reached)
-        if test in _ACTIONS or test == "-prune":
-            key = "-prune" if test == "-prune" else "acts"
+    def _answer(self, test: Test, reached: Answer) -> Answer:
+        if test.alternatives:
+            return self._passes(test.alternatives, reached)
+        if test.name in _ACTIONS or test.name == "-prune":
+            key = "-prune" if test.name == "-prune" else "acts"
             self.reached[key] = _either(self.reached[key], reached)
-            if test in ("-delete", "-print", "-print0", "-prune"):
-                return True
-            while self.index < len(self.texts) and self.texts[self.index - 1 : self.index + 1] != ["{}", "+"]:
-                if self.texts[self.index] == ";":
-                    break
-                self.index += 1
-            self.index += 1
-            return None
-        spec = self.search.entry.flag(test or "")
-        values = self.texts[self.index : self.index + len(spec.takes if spec else "")]
-        self.index += len(values)
-        if test in _ALWAYS:
+            return None if test.name in RUNNING else True
+        if test.name in _ALWAYS:
             return True
+        value = test.values[0].text if test.values else ""
         try:
-            return None if None in values or not test else self._holds(test, values[0] or "" if values else "")
+            return None if value is None else self._holds(test.name, value)
         except (OSError, ValueError, KeyError):
             return None
 

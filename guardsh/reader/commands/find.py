@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.model.arguments import may_be_flag
+from guardsh.model.arguments import COMMAND_WORDS, may_be_flag
 from guardsh.model.parts import Part
 from guardsh.model.paths import file_name
 from guardsh.model.words import ANY, BELOW, NAME, STAR, Budget, Gap, PastBound, Word, joined, known
@@ -10,7 +10,7 @@ from guardsh.programs.reading import end_of_command, is_flag
 from guardsh.reader.expand.wildcards import read_wildcards
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state.streams import INHERITED
-from guardsh.system.hints import Iterator
+from guardsh.system.hints import Iterator, Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ _EVERY = Word((Gap(STAR, "*"),))
 _SOME = Word((Gap(NAME, "…"),))  # picked out by a test that is not about the name
 _FOLDERS = Gap(BELOW, "…")
 _LEADING = "-HLPEXdsx"  # the letters of options that may stand in a cluster
-_RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
+RUNNING = ("-exec", "-execdir", "-ok", "-okdir", "-exec+", "-execdir+", "-ok+", "-okdir+")  # `+`: on many paths at once
+PLAIN_ACTIONS = ("-delete", "-print", "-print0")
 # A test that is not here may pass any file, as those of age and owner do.
 _NARROWING = (
     *("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-lname", "-ilname", "-empty", "-size", "-inum"),
@@ -33,61 +34,50 @@ _FD_PLACEHOLDERS = {"{.}": "{}", "{/}": "{}", "{/.}": "{}", "{//}": "{}/.."}
 _PRINTING_OTHER = ("-printf", "-ls", "-fprint", "-fprint0", "-fprintf", "-fls")
 
 
+class Test:
+    """A test or an action, by its first spelling. A `(` holds alternatives, each a run of tests that must all pass."""
+
+    __slots__ = ("name", "values", "negations", "alternatives")
+
+    def __init__(self, name: str, values: Sequence[Word] = ()) -> None:
+        self.name, self.values = name, list(values)
+        self.negations = 0
+        self.alternatives: list[list[Test]] = []
+
+
 class Search:
     """A `find` command line. `actions` holds each action's name, its words, and the paths that reach it."""
 
     def __init__(self, part: Part) -> None:
-        self.entry = part.entry
-        self.starts, self.words = _starts_and_expression(part)
-        self.index = 0
+        self.starts, tests = _starts_and_tests(part)
+        self.used = {test.name for test in tests}
+        self.expression = _grouped(iter(tests), 0)
         self.depths = {"-mindepth": 0, "-maxdepth": 99}
         self.files_only = False
-        self._found: list[tuple[str, list[Word], Names]] = []
-        names = self._alternatives([_EVERY], 0)
-        if not self._found:
-            self._found.append(("-print", [], names))
-        if any(word.text == "-files0-from" for word in self.words):
+        self._found: list[tuple[Test, Names]] = []
+        names = self._passing(self.expression, [_EVERY])
+        if "-files0-from" in self.used:
             self.starts = [Word((Gap(ANY, "…"),))]
-        self.actions = [(action, taken, self._paths(names)) for action, taken, names in self._found]
+        found = self._found or [(Test("-print"), names)]
+        self.actions = [(action.name, action.values, self._paths(names)) for action, names in found]
 
-    def _next(self) -> str | None:
-        return self.words[self.index].shown() if self.index < len(self.words) else None
-
-    def _alternatives(self, incoming: Names, depth: int) -> Names:
-        if depth > 100:
-            raise PastBound
+    def _passing(self, alternatives: list[list[Test]], incoming: Names) -> Names:
         passed: Names = []
-        while True:
+        for tests in alternatives:
             names = incoming
-            while self._next() not in (None, "-o", ",") and not (depth and self._next() == ")"):
-                names = self._test(names, depth)
+            for test in tests:
+                narrowed = self._after(test, names)
+                names = names if test.negations else narrowed
             passed = list(dict.fromkeys(passed + names))
-            self.index += 1
-            if self.index > len(self.words) or self.words[self.index - 1].text == ")":
-                return passed if len(passed) < 20 else [_EVERY if _EVERY in passed else _SOME]
+        return passed if len(passed) < 20 else [_EVERY if _EVERY in passed else _SOME]
 
-    def _test(self, names: Names, depth: int) -> Names:
-        test = self._next() or ""
-        self.index += 1
-        if test in ("!", "-not"):
-            if self._next() is not None and depth < 100:
-                self._test(names, depth + 1)
+    def _after(self, test: Test, names: Names) -> Names:
+        if test.alternatives:
+            return self._passing(test.alternatives, names)
+        if test.name in (*RUNNING, *PLAIN_ACTIONS, *_PRINTING_OTHER):
+            self._found.append((test, names))
             return names
-        if test == "(":
-            return self._alternatives(names, depth + 1)
-        if test in _RUNNING:
-            start, self.index = self.index, end_of_command(self.words, self.index)
-            together = self._next() == "+"
-            self._found.append((test + "+" * together, self.words[start : self.index], names))
-            self.index += self._next() is not None
-            return names
-        spec = self.entry.flag(test)
-        values = self.words[self.index : self.index + len(spec.takes if spec else "")]
-        self.index += len(values)
-        if test in ("-delete", "-print", "-print0", *_PRINTING_OTHER):
-            self._found.append((test, values, names))
-            return names
-        return self._narrowed(names, test, values[0] if values else known(""))
+        return self._narrowed(names, test.name, test.values[0] if test.values else known(""))
 
     def _narrowed(self, names: Names, test: str, value: Word) -> Names:
         if test in self.depths and (value.text or "").isdecimal():
@@ -128,34 +118,57 @@ class Search:
         return list(dict.fromkeys(paths))
 
 
-def _starts_and_expression(part: Part) -> tuple[list[Word], list[Word]]:
-    """The expression has each flag in its first spelling. bfs takes paths and options anywhere, and BSD `-f PATH`."""
+def _starts_and_tests(part: Part) -> tuple[list[Word], list[Test]]:
+    """bfs takes paths and options anywhere, and BSD `-f PATH`."""
     words, index = part.words, 0
     starts: list[Word] = []
-    expression: list[Word] = []
+    tests: list[Test] = []
     strays: list[Word] = []  # after a flag that the table lacks: paths, or its values
     is_lacking = False
     while index < len(words):
         word, text = words[index], words[index].text or ""
         index += 1
         spec = part.entry.flag(text)
-        end = index + len(spec.takes if spec else "")
-        if text in _RUNNING:
+        name, end = spec.names[0] if spec else word.shown(), index + len(spec.takes if spec else "")
+        values = words[index:end]
+        if spec and spec.takes == COMMAND_WORDS:
             end = end_of_command(words, index) + 1
+            together = end <= len(words) and words[end - 1].text == "+"
+            name, values = name + "+" * together, words[index : end - 1]
         elif text == "-depth" and words[index:] and words[index].prefix.lstrip("+-").isdecimal():
-            end += 1  # BSD's test of this name
+            name, end = "-depth N", end + 1  # BSD's test of this name
         if is_flag(word) and text.lstrip(_LEADING) == "f":
             end = index + 1
             starts += words[index:end]
         elif is_flag(word) and (word.prefix[1:2] in ("O", "D", "S", "j") or (text and not text.strip(_LEADING))):
-            expression += [known("-d")] * ("d" in text and text[1] in _LEADING)
-        elif is_flag(word) or text in ("(", ")", "!", ",") or (starts and expression and may_be_flag(word)):
-            expression += (known(spec.names[0]) if spec else word, *words[index:end])
+            tests += [Test("-d")] * ("d" in text and text[1] in _LEADING)
+        elif is_flag(word) or text in ("(", ")", "!", ",") or (starts and tests and may_be_flag(word)):
+            tests.append(Test(name, values))
             is_lacking = is_flag(word) and not spec
         else:
             (strays if is_lacking else starts).append(word)
         index = end
-    return (starts or [known(".")]) + strays, expression
+    return (starts or [known(".")]) + strays, tests
+
+
+def _grouped(tests: Iterator[Test], depth: int) -> list[list[Test]]:
+    """The alternatives, up to the bracket that closes them."""
+    if depth > 100:
+        raise PastBound
+    alternatives: list[list[Test]] = [[]]
+    negations = 0
+    for test in tests:
+        if test.name == ")" and depth:
+            break
+        if test.name in ("-o", ","):
+            alternatives.append([])
+        elif test.name in ("!", "-not"):
+            negations += 1
+        else:
+            test.negations, negations = negations, 0
+            test.alternatives = _grouped(tests, depth + 1) if test.name == "(" else []
+            alternatives[-1].append(test)
+    return alternatives
 
 
 def _may_be(name: Word, start: Word) -> bool:
@@ -167,7 +180,7 @@ def _may_be(name: Word, start: Word) -> bool:
 def listed_paths(part: Part) -> tuple[Word, ...] | None:
     """The shapes of the lines that `find` prints, or None where it prints something else too."""
     actions = Search(part).actions
-    if any(action not in ("-print", "-print0", "-delete") for action, _, _ in actions):
+    if any(action not in PLAIN_ACTIONS for action, _, _ in actions):
         return None
     paths = [path for action, _, paths in actions if action != "-delete" for path in paths]
     return tuple(Word(path.pieces, True, path.splits) for path in paths) or None
@@ -178,7 +191,7 @@ def read_search(site: Site, part: Part) -> None:
     for action, words, paths in Search(part).actions if part.entry.has_form("find") else _fd_actions(part):
         if action == "-delete":
             part.removes += tuple(paths)
-        elif action.rstrip("+") in _RUNNING and words:
+        elif action in RUNNING and words:
             _run(site, part, action, words, paths)
 
 
