@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from functools import partial
 
 import click
 
@@ -20,7 +19,6 @@ from guardsh.cli.review.warnings import lifted_defaults
 from guardsh.cli.shared import COLOURS, counted, echo_json, examples, policies_for, styled
 from guardsh.harnesses.recognition import judge_in_harness
 from guardsh.judge.judging import Judge
-from guardsh.model.call import Call
 from guardsh.model.decision import ALLOW
 from guardsh.model.parts import Part
 from guardsh.model.printable import printable, shortened
@@ -69,7 +67,7 @@ def command(
     unread = judge.read().unread  # reading also tells the judge of the links that the command makes
     redaction = Redaction.of(verdict, judged.command)
     hide = redaction.hide
-    allows = narrowest_allows(policy, partial(_verdict_under, call, host))
+    allows = narrowest_allows(policy, lambda trial: judge_in_harness(call, trial, host).verdict)
     needs_secret = any(hide(rule.pattern) != rule.pattern for rule in allows)
     allows = [] if needs_secret else allows
     saves, save_lines = would_save(verdict, call, policy, host)
@@ -89,10 +87,6 @@ def command(
         ]
         click.echo("\n\n".join("\n".join(lines) for lines in blocks if lines))
     sys.exit(STATUSES[verdict.decision])
-
-
-def _verdict_under(call: Call, host: Host, policy: Policy) -> Verdict:
-    return judge_in_harness(call, policy, host).verdict
 
 
 def _as_json(verdict: Verdict, judge: Judge, allows: list[Rule]) -> dict[str, object]:

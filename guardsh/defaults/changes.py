@@ -10,7 +10,7 @@ from guardsh.model.paths import ANYWHERE, ROOT, SOMEWHERE, Path, file_name, is_e
 from guardsh.model.words import BELOW, FRESH, GLOB_KINDS, Word
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import OF_THE_ENTRY, READING, Touch, host_length
-from guardsh.programs.touches import patched, possible_touches
+from guardsh.programs.touches import kind_on_disk, patched, possible_touches
 from guardsh.rules.levels import LIKELY, YES
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places
@@ -88,7 +88,7 @@ def _is_device(path: Path, part: Part, places: Places) -> bool:
     if not isinstance(first, str) and not first.has(*GLOB_KINDS):
         return False
     if isinstance(first, str) and first.lower() != "dev":
-        return known_part.text is not None and not part.elsewhere and places.host.kind(known_part.text) == "block"
+        return kind_on_disk(known_part, part, places.host) == "block"
     from guardsh.rules.classes import device_level
 
     return device_level(known_part, part, places) >= (LIKELY if first == "dev" else YES)

@@ -8,7 +8,7 @@ from guardsh.model.parts import Part, upstream_of
 from guardsh.model.words import Word, known
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import clauses, named, roles
-from guardsh.programs.touches import possible_touches
+from guardsh.programs.touches import files_read, with_passing_feeders
 from guardsh.rules.places import Places
 from guardsh.system.files import as_bytes
 from guardsh.system.hints import Iterator
@@ -49,8 +49,7 @@ def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
 
 def _held_in_files(part: Part, places: Places, typed: list[str]) -> Iterator[tuple[str, str]]:
     """Where each text is, and the text, of the files that it is given, that `cat` gives it, and that those include."""
-    passing = [one for one in upstream_of(part.feeders) if "passes-whole" in roles(one.arguments)]
-    pending = [(touch.word, one) for one in (part, *passing) for touch in possible_touches(one) if touch.does == "read"]
+    pending = [(word, one) for one in with_passing_feeders(part) for word in files_read(one)]
     pending += [(word, one) for one in part.launchers for word in one.reads if word in part.reads]
     pending += [(known(name), part) for text in typed for _, name in _included(text)]
     seen: set[Word | str] = set()
@@ -72,12 +71,9 @@ def _held_in_files(part: Part, places: Places, typed: list[str]) -> Iterator[tup
 
 def _on_disk(word: Word, part: Part, places: Places) -> list[Word | str]:
     """A loop's variable may be any file that its glob names."""
-    from guardsh.rules.path_lists import made_on_disk
+    from guardsh.rules.path_lists import named_on_disk
 
-    paths = [
-        made for path in places.paths(word, part) for made in ([path] if path.text else made_on_disk(path, places))
-    ]
-    return [path.text for path in paths[:MAX_FILES] if path.text]
+    return [*named_on_disk(word, part, places)[:MAX_FILES]]
 
 
 def _head(path: str, limit: int, places: Places) -> str:

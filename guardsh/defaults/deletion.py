@@ -10,6 +10,7 @@ from guardsh.model.paths import ANYWHERE, ROOT, TOP, Path, absolute, is_every_en
 from guardsh.model.words import BELOW, OVERRIDE, STAR, Gap, Word, joined
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import Touch, roles, touched
+from guardsh.programs.touches import kind_on_disk
 from guardsh.rules.path_sets import listed
 from guardsh.rules.places import Places, may_be, without_every_entry
 from guardsh.system.hints import Iterator
@@ -114,7 +115,7 @@ def _moves_tree(kind: int, word: Word, path: Path, part: Part, places: Places) -
     last = path.names[-1] if path.names else ".."
     if word.suffix.endswith("/") or is_every_entry(last) or any(one.text == "/dev/null" for one in part.words):
         return True
-    on_disk = places.host.kind(path.text) if path.text and not part.elsewhere else None
+    on_disk = kind_on_disk(path, part, places.host)
     near_top = (
         len(places.in_a_home(path) or ()) == 1
         or (path.anchor == ROOT and len(path.names) <= 1)

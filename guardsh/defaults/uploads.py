@@ -9,10 +9,10 @@ from guardsh.model.paths import absolute, is_socket
 from guardsh.model.words import Word, known
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import connects_as, host_length, roles, touched
-from guardsh.programs.touches import possible_touches, texts_in
+from guardsh.programs.touches import files_read, texts_in
 from guardsh.rules.classes import may_name_secret, secret_level
 from guardsh.rules.levels import YES
-from guardsh.rules.path_lists import is_left_out, made_on_disk
+from guardsh.rules.path_lists import is_left_out, named_on_disk
 from guardsh.rules.places import Places, may_be, without_every_entry
 from guardsh.system.hints import Iterator
 
@@ -80,8 +80,7 @@ def _secrets(
         elif is_one_of(policy.default(_DEFAULT).data["printers"], found, places, policy):
             yield f"the output of `{found.shown()}`"
         feeders += found.feeders
-        files += [(word, found) for word in found.arguments.values(_LIST_FLAG)]
-        files += [(touch.word, found) for touch in possible_touches(found) if touch.does == "read"]
+        files += [(word, found) for word in (*found.arguments.values(_LIST_FLAG), *files_read(found))]
 
 
 def _unpacked(word: Word) -> Word:
@@ -124,8 +123,7 @@ def _secrets_inside(word: Word, part: Part, places: Places, data: dict[str, list
     arguments = part.arguments
     if part.elsewhere or word.unknown or "picks-lines" in roles(arguments) or arguments.has(*data["selecting"]):
         return
-    made = [one for path in places.paths(word, part) for one in ([path] if path.text else made_on_disk(path, places))]
-    pending = [(path.text, list[str]()) for path in made if path.text]
+    pending = [(text, list[str]()) for text in named_on_disk(word, part, places)]
     folders, own = 0, [name for name in (word.text or "").split("/") if name.strip(".")]
     for text, below in pending:
         name = text.rpartition("/")[2]

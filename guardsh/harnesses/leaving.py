@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from guardsh.syntax.errors import ParseError
-from guardsh.syntax.parser import parse
+from guardsh.harnesses.envelopes import commands_in
 from guardsh.syntax.tree import DoubleQuoted, Parameter, Piece, Simple, Text
 
 
 def is_lone_cd(command: str) -> bool:
-    try:
-        commands = parse(command).commands
-    except ParseError:
-        return False
-    match commands:
+    match commands_in(command):
         case [Simple(assignments=[], redirects=[], words=[program, *operands])]:
             return program.plain == "cd" and all(_runs_nothing(piece) for word in operands for piece in word.pieces)
     return False

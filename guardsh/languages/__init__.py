@@ -76,9 +76,6 @@ class Action:
         self.kind = kind
         self.words = words
 
-    def __repr__(self) -> str:
-        return f"<Action {self.kind} {self.words}>"
-
 
 def actions(
     language: str, code: str, script: FileRun | None = None, arguments: list[str] | None = None

@@ -233,12 +233,16 @@ class _Survey:
         disk, name = self.disk, file_name(touch.word)
         sources = [path for path, _ in self._named(touch.source, part)]
         if name.text is None and name.pieces == file_name(touch.source).pieces and sources:
-            folders = disk.paths(_folder_word(touch.word), part.cwds)
-            yield from ((source, join(folder, source.rpartition("/")[2])) for source in sources for folder in folders)
+            yield from self._beside(touch.word, sources, part)
         elif not touch.word.unknown:
             targets = disk.paths(touch.word, part.cwds)
             most = MOST_FILES if len(targets) == 1 else 8
             yield from ((source, target) for target in targets for source in sources[:most] or [""])
+
+    def _beside(self, target: Word, sources: list[str], part: Part) -> list[tuple[str, str]]:
+        """Each source, with its own name in the target's folder."""
+        folders = self.disk.paths(join_words([*split_word(target, "/")[:-1], known(".")], "/"), part.cwds)
+        return [(source, join(folder, source.rpartition("/")[2])) for source in sources for folder in folders]
 
     def _landed_on(self, source: str, target: str, touch: Touch, part: Part, moves: bool) -> Iterator[Target]:
         """A folder that is copied onto another overwrites only the files that both have."""
@@ -282,9 +286,7 @@ class _Survey:
                     self.disk.note(source, target, as_link=True)
         else:
             if file_name(touch.word).text is None:  # whatever the new names are, they are in this folder
-                folders = self.disk.paths(_folder_word(touch.word), part.cwds)
-                sources = [path for path, _ in self._named(touch.source, part)]
-                pairs = [(source, join(folder, source.rpartition("/")[2])) for source in sources for folder in folders]
+                pairs = self._beside(touch.word, [path for path, _ in self._named(touch.source, part)], part)
             for source, target in pairs:
                 if source and not is_within(target, source):
                     self.disk.note(source, target)
@@ -296,7 +298,3 @@ def _is_small(path: str, most_bytes: int) -> bool:
     except OSError:
         return False
     return not stat.S_ISDIR(status.st_mode) and status.st_size <= most_bytes
-
-
-def _folder_word(word: Word) -> Word:
-    return join_words([*split_word(word, "/")[:-1], known(".")], "/")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.model.parts import Part, upstream_of
 from guardsh.model.paths import file_name
 from guardsh.model.words import SHELL_MARKS, Budget, Word
-from guardsh.programs.touches import possible_touches, texts_in
+from guardsh.programs.touches import files_read, texts_in
 from guardsh.system.hints import Iterable
 from guardsh.system.host import Host
 
@@ -20,7 +20,7 @@ def assigned_by(parts: Iterable[Part], host: Host, budget: Budget) -> list[str] 
     texts: list[str] = []
     for part in upstream_of(parts):
         budget.spend(20)
-        files = [touch.word for touch in possible_touches(part) if touch.does == "read"]
+        files = files_read(part)
         has_other_input = not (files or part.feeders) or any(text.prefix for text in part.inputs)
         if has_other_input or not (_only_filters(part, files) and all(map(_is_env_file, files))):
             return None

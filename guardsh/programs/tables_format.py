@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from guardsh.programs.catalog import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec
+from guardsh.model.arguments import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec
 from guardsh.programs.effects import OF_THE_ENTRY, OPERANDS, OVERWRITING, READING, TRANSFERS
 
 _TEXT, _WORDS, _LIST, _BOOLEAN = "a string", "a string or a list of strings", "a list of strings", "true or false"

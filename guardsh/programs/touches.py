@@ -5,8 +5,8 @@ from __future__ import annotations
 import posix
 import stat
 
-from guardsh.model.parts import Part, upstream_of
-from guardsh.model.paths import file_keys, file_name, is_socket, is_url, resolve
+from guardsh.model.parts import Part
+from guardsh.model.paths import Path, file_keys, file_name, is_socket, is_url, resolve
 from guardsh.model.words import STAR, Budget, Word, known
 from guardsh.programs.effects import Touch, clauses, host_length, roles, touched
 from guardsh.programs.shell_line import SHELLS, ShellLine
@@ -36,6 +36,21 @@ def possible_touches(part: Part) -> list[Touch]:
             found += [touch for touch in own if touch.does != "fill" or touch.word not in added_to]
     distinct = {(touch.does, touch.word, touch.tree, touch.source): touch for touch in found}
     return [touch for touch in distinct.values() if touch.word.text != "" and not is_socket(touch.word)]
+
+
+def files_read(part: Part) -> list[Word]:
+    """Those whose content may come out of it."""
+    return [touch.word for touch in possible_touches(part) if touch.does == "read"]
+
+
+def with_passing_feeders(part: Part) -> list[Part]:
+    """The part, and each that hands it a whole file, as `cat` does."""
+    return [part, *(one for one in part.upstream() if "passes-whole" in roles(one.arguments))]
+
+
+def kind_on_disk(path: Path, part: Part, host: Host) -> str | None:
+    """As `Host.kind`. None too where the path is not known, or is on another host."""
+    return host.kind(path.text) if path.text and not part.elsewhere else None
 
 
 def _is_filter(word: Word, operands: list[Word], part: Part) -> bool:
@@ -68,8 +83,7 @@ def patched(part: Part, host: Host) -> list[Touch]:
         return []  # a file that the words name takes the place of those in the patch
     from guardsh.programs.patches import patched_names
 
-    passing = [one for one in upstream_of(part.feeders) if "passes-whole" in roles(one.arguments)]
-    files = [(touch.word, one) for one in (part, *passing) for touch in possible_touches(one) if touch.reads]
+    files = [(touch.word, one) for one in with_passing_feeders(part) for touch in possible_touches(one) if touch.reads]
     texts = [*part.words, *part.inputs, *(text for file in files for text in texts_in(*file, host, _LONGEST_PATCH))]
     return [Touch("edit", known(name)) for text in texts for name in patched_names(text.shown(), arguments)]
 
@@ -156,7 +170,7 @@ def _is_folder(word: Word, part: Part, host: Host) -> set[bool]:
     """Each answer that there may be. What is not there yet may be made a folder first, unless it is named as a file."""
     answers = set()
     for path in (resolve(word, cwd) for cwd in part.cwds):
-        kind = host.kind(path.text) if path.text and not part.elsewhere else None
+        kind = kind_on_disk(path, part, host)
         has_ending = "." in word.suffix.rpartition("/")[2].lstrip(".").removesuffix(".d")
         answers |= {kind == "folder"} if kind else {False, not has_ending}
     return answers

@@ -131,6 +131,12 @@ def made_on_disk(glob: Path, places: Places) -> list[Path]:
     return [absolute(path) for path in found if isinstance(glob.names[-1], Word) or places.host.kind(path)]
 
 
+def named_on_disk(word: Word, part: Part, places: Places) -> list[str]:
+    """Each path that the word spells out, or that its glob makes on this disk."""
+    made = [one for path in places.paths(word, part) for one in ([path] if path.text else made_on_disk(path, places))]
+    return [path.text for path in made if path.text]
+
+
 def is_left_out(names: list[str], folder: Word, part: Part, budget: Budget) -> bool:
     """Whether an `--exclude` keeps the part from the file that has these names below its operand `folder`."""
     arguments = part.arguments

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.model.parts import Part
 from guardsh.model.paths import ANYWHERE, Path, walk
 from guardsh.programs.effects import READING, Touch
-from guardsh.programs.touches import touches
+from guardsh.programs.touches import kind_on_disk, touches
 from guardsh.rules.classes import is_saved_copy
 from guardsh.rules.levels import MAYBE, YES
 from guardsh.rules.path_lists import PathList, is_left_out, made_on_disk
@@ -38,7 +38,7 @@ def _path_levels(touch: Touch, path: Path, shown: str, listed: PathList, part: P
     places = listed.places
 
     def kind(of: Path) -> str | None:
-        return places.host.kind(of.text) if of.text and not part.elsewhere else None
+        return kind_on_disk(of, part, places.host)
 
     # What comes to lie in the target of a copy is what its source holds.
     holders = places.paths(touch.source, part) if touch.source else [path]

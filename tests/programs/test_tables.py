@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import guardsh.programs
-from guardsh.programs.catalog import ATTACHED_VALUE, NO_VALUE, Catalog, FlagSpec
+from guardsh.model.arguments import ATTACHED_VALUE, NO_VALUE, FlagSpec
+from guardsh.programs.catalog import Catalog
 from guardsh.programs.tables_format import index_tables
 
 TABLES = Path(guardsh.programs.__file__).parent / "tables"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from guardsh.audit.redaction import MARK, without_secrets
-from guardsh.cli.importers.globs import ANY, NO_TEXT, ONE, REST
+from guardsh.cli.importers.globs import ANY, NO_TEXT, REST, shown
 from guardsh.harnesses.wiring import jsonc
 from guardsh.model.decision import ALLOW, ASK, REFUSE, Decision
 from guardsh.policy.model import PolicyError
@@ -60,7 +60,7 @@ class Source:
     def add(self, entry: ForeignRule) -> None:
         if entry.kind == COMMAND:
             entry.glob = re.sub(f"{ANY}+", ANY, re.sub(r"[^\S\n]", " ", entry.glob.strip()))
-        plain = entry.glob.removesuffix(REST).replace(ANY, "*").replace(ONE, "?")
+        plain = shown(entry.glob.removesuffix(REST))
         # The redactor takes the wildcard of `--password=*` for a secret too.
         if re.sub(f"{MARK}|[*?]", "", clean := hidden(plain)) != re.sub(f"{MARK}|[*?]", "", plain):
             if entry.decision == ALLOW or entry.kind != COMMAND:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from guardsh.harnesses.envelopes import (
     LIMIT_CORE_DUMPS,
     Envelope,
+    commands_in,
     fingerprint,
     is_scratch_file,
     is_temporary,
@@ -139,13 +140,7 @@ def _is_known(clause: str, envelope: Envelope, host: Host) -> bool:
 
 def _is_complete(clauses: str) -> bool:
     """Whether nothing is left open in them, so that what follows is a command."""
-    from guardsh.syntax.errors import ParseError
-    from guardsh.syntax.parser import parse
-
-    try:
-        commands = parse(f"{clauses}:").commands
-    except ParseError:
-        return False
+    commands = commands_in(f"{clauses}:")
     return bool(commands) and commands[-1].end == len(clauses) + 1
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.harnesses.hooks.protocol import ToolCall
+from guardsh.system.files import is_within
 from guardsh.system.hints import Any
 
 
@@ -18,7 +19,7 @@ class CursorCall(ToolCall):
 
     def start_directory(self) -> str | None:
         roots = self.fields.get("workspace_roots", [])
-        holding = [root for root in roots if f"{self.cwd()}/".startswith(f"{root.rstrip('/')}/")]
+        holding = [root for root in roots if is_within(self.cwd(), root)]
         return next(iter(holding or roots), None)
 
     @staticmethod

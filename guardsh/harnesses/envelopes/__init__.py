@@ -11,7 +11,7 @@ from guardsh.model.parts import Part
 from guardsh.policy.store import shipped
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import parse
-from guardsh.syntax.tree import DoubleQuoted, RawWord, Simple, Text
+from guardsh.syntax.tree import Command, DoubleQuoted, RawWord, Simple, Text
 from guardsh.system.files import as_bytes, is_within
 from guardsh.system.folders import TEMPORARY_FOLDERS
 from guardsh.system.hints import Callable
@@ -62,12 +62,17 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", QUOTED_QUOTE) + "'"
 
 
+def commands_in(text: str, *, extglob: bool = False) -> list[Command]:
+    """None at all where it is not valid bash."""
+    try:
+        return parse(text, extglob=extglob).commands
+    except ParseError:
+        return []
+
+
 def literal_words(text: str) -> list[str] | None:
     """The words of `text`, if it is one simple command in which nothing expands."""
-    try:
-        commands = parse(text).commands
-    except ParseError:
-        return None
+    commands = commands_in(text)
     command = commands[0] if len(commands) == 1 else None
     if not isinstance(command, Simple) or command.assignments or command.redirects:
         return None

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import posix
 
-from guardsh.harnesses.envelopes import LIMIT_CORE_DUMPS, SnapshotEntry, SnapshotFile, literal
+from guardsh.harnesses.envelopes import LIMIT_CORE_DUMPS, SnapshotEntry, SnapshotFile, commands_in, literal
 from guardsh.policy.store import Slot, digest
 from guardsh.syntax.errors import ParseError
-from guardsh.syntax.parser import parse, statements
+from guardsh.syntax.parser import statements
 from guardsh.syntax.tree import Command, FunctionDefinition, Simple
 from guardsh.system.files import as_bytes, as_text, folder_of
 from guardsh.system.folders import user_cache
@@ -26,10 +26,7 @@ OPTION = "option"  # its value is "on" or ""
 MAX_BYTES = 1024 * 1024
 INDEXED_FROM = 4096
 MOST_INDEXES = 64
-_INERT_LINES = (
-    "unalias -a 2>/dev/null || true",
-    LIMIT_CORE_DUMPS,
-)
+_INERT_LINES = ("unalias -a 2>/dev/null || true", LIMIT_CORE_DUMPS)
 _QUIETLY = " > /dev/null 2>&1"
 _ENCODED = ("eval \"$(echo '", "' | base64 -d)\"" + _QUIETLY)
 _WORD_BREAKS = str.maketrans(dict.fromkeys(";&|()<>\"'`\\$={}[],", " "))
@@ -148,10 +145,7 @@ def _evaluated_code(command: Simple, text: str) -> str:
 
 
 def _function_defined_by(code: str) -> str:
-    try:
-        commands = parse(code, extglob=True).commands
-    except ParseError:
-        return ""
+    commands = commands_in(code, extglob=True)
     return commands[0].name if len(commands) == 1 and isinstance(commands[0], FunctionDefinition) else ""
 
 

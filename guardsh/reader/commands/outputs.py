@@ -40,14 +40,16 @@ def read_output(site: Site, part: Part) -> None:
     genuine = part.entry.table and site.is_installed(part) and part.program not in walker.state.hashed
     if genuine and not any(word.text == "--help" for word in part.words):
         written = [clause for entry in part.arguments.program.lineage for clause in entry.table.get("prints", ())]
-        clauses = (clause for clause in written if _holds(clause, part.arguments))
+        clauses = (clause for clause in written if _surely_holds(clause, part.arguments))
         texts = next(filter(None, (_MODELS[clause["does"]](walker, part) for clause in clauses)), None)
     if not texts and [word.text for word in part.words] == ["--version"] and site.is_installed(part):
         texts = _data(part)
     site.print(part, texts or (output_of((part,)),))
 
 
-def _holds(clause: Table, arguments: Arguments) -> bool:
+def _surely_holds(clause: Table, arguments: Arguments) -> bool:
+    """`Arguments.holds` settles a doubt for a clause, which warns of harm. One of `prints` excuses, so it gets none."""
+
     def given(item: str) -> bool:
         flag, _, value = item.partition("=")
         return [word.text for word in arguments.values(flag)] == [value] if value else arguments.has(flag)
