@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from guardsh.model.arguments import Arguments
+from guardsh.model.arguments import Arguments, Program
 from guardsh.model.parts import Part
 from guardsh.model.paths import is_socket
 from guardsh.policy.model import Find, Policy
-from guardsh.programs.catalog import Program
 from guardsh.rules.places import Places
 from guardsh.system.hints import Iterator
 from guardsh.system.host import Host

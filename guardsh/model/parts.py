@@ -116,6 +116,12 @@ class Part:
         """Each value that the program may find under this name in its environment. None is for no value."""
         return tuple(dict.fromkeys(value for shell in self.shells for value in shell.environment(name))) or (None,)
 
+    def flags_from_variables(self, arguments: Arguments) -> list[tuple[str, Word]]:
+        """Each flag that the program takes from a variable, since its words do not give it, with each value."""
+        pairs = [item.partition("=") for item in arguments.program.listed("flag_variables")]
+        found = [(flag, value) for name, _, flag in pairs if not arguments.has(flag) for value in self.variable(name)]
+        return [(flag, value) for flag, value in found if value is not None and value.text != ""]
+
     @cached_property
     def readings(self) -> list[Arguments]:
         return self.entry.catalog.read(self.entry, self.words)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 
-from guardsh.model.arguments import ATTACHED_VALUE, COMMAND_WORDS, NO_VALUE, TWO_VALUES, VALUE, FlagSpec, Program
+from guardsh.model.arguments import Program
 from guardsh.model.caches import keep
 from guardsh.programs.reading import read_arguments
 from guardsh.system.hints import Any, Callable
@@ -12,11 +12,6 @@ from guardsh.system.hints import Any, Callable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guardsh.model.arguments import Table
-
-__all__ = [
-    "ATTACHED_VALUE", "COMMAND_WORDS", "NO_VALUE", "TWO_VALUES", "VALUE",
-    "Catalog", "FlagSpec", "Program", "Table", "program_name",
-]  # fmt: skip
 
 MAX_KEPT = 4096  # commands name programs without end
 _MOST_RECENT, _LONGEST_KEPT = 128, 64

@@ -6,7 +6,7 @@ from guardsh.model.arguments import Arguments
 from guardsh.model.parts import Part
 from guardsh.model.paths import is_socket, is_url
 from guardsh.model.words import ANY, GLOB_KINDS, NUMBER, Gap, Word, known, split_word, unknown
-from guardsh.programs.effects import clauses, host_length, named, roles, variables_for_flags
+from guardsh.programs.effects import clauses, host_length, named, roles
 from guardsh.system.hints import Iterator, Sequence
 from guardsh.system.host import Host
 
@@ -50,8 +50,7 @@ def contacts(part: Part, host: Host) -> list[Contact]:
     for arguments in part.readings if part.entry.table else ():
         for clause in clauses(arguments, "contacts") if not arguments.asks_for_help() else ():
             kind, given = clause["does"], named(arguments, clause)
-            standing_in = [name for name, flag in variables_for_flags(arguments) if flag in clause["to"].split()]
-            given += [value for name in standing_in for value in part.variable(name) if value and value.pieces]
+            given += [value for flag, value in part.flags_from_variables(arguments) if flag in clause["to"].split()]
             if kind in ("remote", "remotes"):
                 asked: Sequence[Word | None] = given or (None,)
                 kind, given = "repository", [url for one in asked for url in _remotes(kind, one, arguments, part, host)]
@@ -73,8 +72,8 @@ def _own_server(part: Part, host: Host) -> list[Word]:
     *ways, usual = tables[-1]["server"].split(" ") if tables and arguments.path else [""]
     if not usual or arguments.asks_for_help():
         return []
-    standing_in = [name for name, flag in variables_for_flags(arguments) if flag == "--repo"]
-    chosen = arguments.values("--repo") + [value for name in standing_in for value in part.variable(name) if value]
+    chosen = arguments.values("--repo")
+    chosen += [value for flag, value in part.flags_from_variables(arguments) if flag == "--repo"]
     found = [word for word in chosen if word.shown().count("/") > 1 or ":" in word.prefix or word.unknown]
     if "remote" in ways and not chosen:
         found = [url for url in _remotes("remotes", None, arguments, part, host) if url.text and hosts_of(url) != [""]]

@@ -9,7 +9,7 @@ from guardsh.model.words import Word, joined, known, split_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guardsh.programs.catalog import Table
+    from guardsh.model.arguments import Table
 
 READING = ("read", "load", "send")
 OVERWRITING = ("fill", "write", "edit", "erase")
@@ -181,9 +181,3 @@ def _alternatives(word: Word) -> list[Word]:
     start, _, rest = (word.text or "").partition("{")
     choices, closed, end = rest.partition("}")
     return [known(start + choice + end) for choice in choices.split(",")] if closed else [word]
-
-
-def variables_for_flags(arguments: Arguments) -> list[tuple[str, str]]:
-    """Each variable that stands for a flag which the words do not give, with that flag."""
-    pairs = [item.partition("=") for item in arguments.program.listed("flag_variables")]
-    return [(variable, flag) for variable, _, flag in pairs if not arguments.has(flag)]

@@ -7,7 +7,6 @@ from guardsh.model.globs import may_equal
 from guardsh.model.parts import Part
 from guardsh.model.words import NUMBER, Word, joined, known
 from guardsh.rules.levels import LIKELY, MAYBE, NO, YES
-from guardsh.rules.lookup import flags_from_variables
 from guardsh.rules.places import Places
 from guardsh.rules.words import word_level
 
@@ -38,7 +37,7 @@ def flag_level(wanted: Flag, pattern: Arguments, reading: Arguments, part: Part,
 def _given_otherwise(wanted: Flag, reading: Arguments, part: Part) -> list[Flag]:
     """The flag where a variable stands for it, and `-n 5` where it is written `-5`."""
     names = wanted.spec.names if wanted.spec else [wanted.spelling]
-    values = [value for flag, value in flags_from_variables(reading, part) if flag in names]
+    values = [value for flag, value in part.flags_from_variables(reading) if flag in names]
     if "-n" in names and wanted.value:
         values += [word.after(1) for word in part.words if word.prefix[:1] == "-" and word.prefix[1:].isdecimal()]
     return [Flag(wanted.spelling, wanted.spec, value) for value in values]

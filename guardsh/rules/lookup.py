@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from guardsh.model.arguments import Arguments
 from guardsh.model.parts import Part
-from guardsh.model.words import PastBound, Word
+from guardsh.model.words import PastBound
 from guardsh.rules.places import Places
 
 _LONGEST_PATH = 4096
@@ -29,27 +28,17 @@ def mentions_of(part: Part, places: Places, *, follow_links: bool) -> str | None
         texts += [reading.program.other_spellings for reading in part.readings]
     if follow_links:
         try:
-            texts += [value.text for _, value in flags_from_variables(part.arguments, part)]
+            texts += [value.text for _, value in part.flags_from_variables(part.arguments)]
             texts += _paths_named(part, places)
         except PastBound:
             return None
     return None if None in texts else " ".join(filter(None, texts)).lower()
 
 
-def flags_from_variables(arguments: Arguments, part: Part) -> list[tuple[str, Word]]:
-    """Each flag that the program takes from a variable, with each value that this may have."""
-    if not arguments.program.listed("flag_variables"):
-        return []
-    from guardsh.programs.effects import variables_for_flags
-
-    pairs = [(flag, value) for name, flag in variables_for_flags(arguments) for value in part.variable(name)]
-    return [(flag, value) for flag, value in pairs if value is not None and value.text != ""]
-
-
 def _paths_named(part: Part, places: Places) -> list[str | None]:
     arguments = part.arguments
     words = [*arguments.operands, *(flag.value for flag in arguments.flags if flag.value)]
-    words += [value for _, value in flags_from_variables(arguments, part)]
+    words += [value for _, value in part.flags_from_variables(arguments)]
     words += [word.after(word.prefix.index("=") + 1) for word in words if "=" in word.prefix]
     words += [word.after(1) for word in words if word.prefix.startswith("@")]
     return [path.text for word in words if len(word.prefix) <= _LONGEST_PATH for path in places.paths(word, part)]

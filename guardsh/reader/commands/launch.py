@@ -67,12 +67,12 @@ def _read_part(site: Site, part: Part) -> None:
 
 def _is_in_printed_prefix(path: Word) -> bool:
     """As in `$(python -m site --user-base)/bin/black`. What a file or a host gives may be a command with arguments."""
-    from guardsh.programs.touches import possible_touches
+    from guardsh.programs.touches import files_read
 
     sources = list(upstream_of(path.origins))
     return (len(path.pieces) == 2 and bool(sources) and path.suffix.rpartition("/")[0].endswith("/bin")) and not any(
         {"downloads", "decodes", "socket"}.intersection(one.arguments.program.listed("roles"))
-        or any(touch.does == "read" for touch in possible_touches(one))
+        or files_read(one)
         or any(word.unknown or "://" in word.prefix for word in one.words)
         for one in sources
     )
