@@ -15,14 +15,14 @@ MOST_STEPS = 300_000  # for one command; a step is one entry of a folder
 
 
 class Disk:
-    """`hidden_too` says that a glob may make names that start with a dot."""
+    """`hidden_too` says that a glob may make names that start with a dot, and `any_case` names in any case."""
 
-    __slots__ = ("rebuilt", "hidden_too", "_host", "_left", "_moved", "_linked", "_arrivals", "_real")
+    __slots__ = ("rebuilt", "hidden_too", "any_case", "_host", "_left", "_moved", "_linked", "_arrivals", "_real")
 
     def __init__(self, host: Host, rebuilt: Rebuilt) -> None:
         self._host = host
         self.rebuilt = rebuilt
-        self.hidden_too = False
+        self.hidden_too = self.any_case = False
         self._left = MOST_STEPS
         self._moved: dict[str, list[str]] = {}  # by where they will be
         self._linked: dict[str, list[str]] = {}
@@ -121,21 +121,22 @@ class Disk:
         return join(self._real[folder], name) if name else self._real[folder]
 
     def _matcher(self, glob: Word) -> Callable[[str], bool]:
-        start, end, gaps = glob.prefix, glob.suffix, glob.gaps
+        fold: Callable[[str], str] = str.lower if self.any_case else str
+        start, end, gaps = fold(glob.prefix), fold(glob.suffix), glob.gaps
         if any(gap.nature == FRESH for gap in gaps):
             return lambda name: False  # mktemp makes a name that nothing has
-        hides = not start and not self.hidden_too
-        if len(gaps) == 1 and gaps[0].kind in (STAR, NAME):
-            least = len(start + end)
-            return lambda name: (
-                name.startswith(start) and name.endswith(end) and len(name) >= least and not (hides and name[0] == ".")
-            )
-        from guardsh.model.globs import may_equal
+        hides, is_simple = not start and not self.hidden_too, len(gaps) == 1 and gaps[0].kind in (STAR, NAME)
 
         def matches(name: str) -> bool:
+            name = fold(name)
             if (hides and name[0] == ".") or not (name.startswith(start) and name.endswith(end)):
                 return False
-            return self.spend(len(glob.pieces) * len(name) // 16) and may_equal(glob, known(name), Budget(1 << 60))
+            if is_simple:
+                return len(name) >= len(start + end)
+            from guardsh.model.globs import may_equal
+
+            is_within_bound = self.spend(len(glob.pieces) * len(name) // 16)
+            return is_within_bound and may_equal(glob, known(name), Budget(1 << 60), self.any_case)
 
         return matches
 

@@ -68,6 +68,7 @@ class _Survey:
         self.disk = Disk(places.host, self.rebuilt)
         self.searches = [part for part in parts if part.entry.has_form("find", "fd")]
         self.disk.hidden_too = bool(self.searches) or any(word.text == "dotglob" for one in parts for word in one.words)
+        self.disk.any_case = any(one.arguments.has("-iname", "-ipath") for one in self.searches)
         self.shredded: set[str] = set()
         self.created: set[str] = set()
         self.parts = parts
