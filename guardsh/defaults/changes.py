@@ -5,11 +5,11 @@ from __future__ import annotations
 from guardsh.defaults import guard
 from guardsh.defaults.finding import Finding
 from guardsh.defaults.lists import is_system_file
-from guardsh.model.parts import Part
-from guardsh.model.paths import ANYWHERE, ROOT, SOMEWHERE, Path, file_name, is_every_entry, is_url, resolve
-from guardsh.model.words import BELOW, FRESH, GLOB_KINDS, Word
+from guardsh.model.parts import Part, upstream_of
+from guardsh.model.paths import ANYWHERE, ROOT, SOMEWHERE, TOP, Path, file_name, is_every_entry, is_url, resolve
+from guardsh.model.words import ANY, BELOW, FRESH, GLOB_KINDS, Word
 from guardsh.policy.model import Policy
-from guardsh.programs.effects import OF_THE_ENTRY, READING, Touch, host_length
+from guardsh.programs.effects import OF_THE_ENTRY, OVERWRITING, READING, Touch, host_length, roles
 from guardsh.programs.touches import kind_on_disk, patched, possible_touches
 from guardsh.rules.levels import LIKELY, YES
 from guardsh.rules.path_sets import listed
@@ -17,6 +17,7 @@ from guardsh.rules.places import Places
 from guardsh.system.hints import Iterator
 
 DESTROYING = ("remove", "move-away", "erase", "shred")
+_OF_THE_CONTENT = (*OVERWRITING, "append", "shred")
 _POWER_SWITCHES = ("/proc/sysrq-trigger", "/sys/power/state")
 _GIT_STORE = tuple("**/.git/" + name for name in ("objects/**", "refs/**", "logs/**", "packed-refs", "HEAD", "index"))
 
@@ -45,6 +46,8 @@ def _find_in_change(touch: Touch, part: Part, places: Places, policy: Policy) ->
         from guardsh.defaults.deletion import find_deletion
 
         yield from find_deletion(touch, paths, part, places, policy)
+    if word.unknown and does in _OF_THE_CONTENT and _is_listed_device(touch, part, places, policy):
+        yield Finding("cmd.device-write", f"{word.shown()} may be a disk", [(word, part)])
     if does == "permit":
         from guardsh.defaults.permissions import find_permissions
 
@@ -77,6 +80,19 @@ def _loses_essential(does: str, path: Path, places: Places, policy: Policy) -> b
         return False
     found = listed(path, policy.default("cmd.system-files").data["essential"], places)
     return found is not None and (does != "replace" or found.startswith("/dev/"))
+
+
+def _is_listed_device(touch: Touch, part: Part, places: Places, policy: Policy) -> bool:
+    """Whether the whole word is from a program that prints disks, as in `of=$(lsblk -dpno NAME | head -1)`."""
+    if len(touch.word.pieces) > 1 or not touch.word.has(ANY) or part.lenient:
+        return False
+    data, sources = policy.default("cmd.device-write").data, list(upstream_of(touch.word.origins))
+    given = [(word, source) for source in sources for word in source.words]
+    if any(mark in word.shown().lower() for word, _ in given for mark in data["mount_points"]):
+        return False
+    in_listings = (resolve(word, TOP) for word, source in given if "lists-folder" in roles(source.arguments))
+    is_of_lister = any(source.entry.name in data["listers"] for source in sources)
+    return is_of_lister or any(_is_device(path, part, places) for path in in_listings)
 
 
 def _is_device(path: Path, part: Part, places: Places) -> bool:

@@ -7,7 +7,7 @@ from guardsh.defaults.lists import as_written, is_made_again
 from guardsh.defaults.patterns import is_one_of
 from guardsh.model.parts import Part, upstream_of
 from guardsh.model.paths import ANYWHERE, ROOT, TOP, Path, absolute, is_every_entry, is_folders, resolve
-from guardsh.model.words import BELOW, OVERRIDE, STAR, Gap, Word, joined
+from guardsh.model.words import BELOW, LABEL, NAME, OVERRIDE, STAR, Gap, Word, joined
 from guardsh.policy.model import Policy
 from guardsh.programs.effects import Touch, roles, touched
 from guardsh.programs.touches import kind_on_disk
@@ -24,6 +24,9 @@ def find_deletion(touch: Touch, paths: list[Path], part: Part, places: Places, p
     word = touch.word
     if word.origins and touch.tree and touch.does == "remove" and (entries := _as_entries(word)):
         word, paths = entries, places.paths(entries, part)
+    elif any(gap.nature == LABEL for gap in word.gaps):
+        outcomes = _with_labels_settled(word)
+        paths = [path for one in outcomes for path in places.paths(one, part, follow_last=touch.follows_link)]
     for path in paths:
         danger = None if _is_judged_by_its_start(word, part, places, policy) else _danger(path, part, places, policy)
         if danger is None or (danger[0] == _UNRESOLVED and part.lenient):
@@ -56,6 +59,17 @@ def _as_entries(word: Word) -> Word | None:
         elif not (source.feeders and word.nature and _passes_lines(source)):
             return None
     return joined((word.prefix, Gap(STAR, "*"), word.suffix), many=True)
+
+
+def _with_labels_settled(word: Word) -> list[Word]:
+    """With a name for each version or date in it, and with nothing, as where `git describe` fails.
+
+    Unquoted, one may also split off names that stand alone.
+    """
+    name = Gap(NAME, "…", unknown=True)
+    labels = [gap for gap in word.gaps if gap.nature == LABEL]
+    outcomes = [joined(filling if one in labels else one for one in word.pieces) for filling in (name, "")]
+    return [one for one in outcomes if one.pieces] + [Word((name,))] * word.splits
 
 
 def _passes_lines(part: Part) -> bool:

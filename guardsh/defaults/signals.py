@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.defaults.finding import Finding
+from guardsh.model.arguments import Arguments
 from guardsh.model.parts import Part, upstream_of
 from guardsh.model.words import Word, known
 from guardsh.policy.model import Policy
@@ -12,10 +13,11 @@ from guardsh.system.hints import Iterator, Sequence
 
 _DEFAULT = "cmd.halt"
 _EVERY_PROCESS = "every process"
+_EVERY_OF_A_USER = "every process of a user"
 _HARMLESS_SIGNALS = ("0", "CONT", "SIGCONT", "WINCH", "SIGWINCH")
 _RELOADING_SIGNALS = ("HUP", "USR1", "USR2")
 _NARROWING = ("--parent", "--pgroup", "--session", "--terminal", "--pidfile", "--newest", "--oldest", "--cgroup")
-_PICKERS = {"names-processes", "matches-processes", "lists-processes"}
+_PICKERS = {"names-processes", "matches-processes", "lists-processes", "selects-processes"}
 
 
 def find(part: Part, places: Places, policy: Policy) -> Iterator[Finding]:
@@ -79,6 +81,8 @@ def _selected(part: Part, shared: list[str]) -> str:
         letters = "".join(word.shown() for word in part.words[:1])
         picks = any(word.prefix.startswith(("--pid", "--ppid", "-p", "-C")) for word in part.words)
         return _EVERY_PROCESS if not picks and not letters.startswith("--") and set(letters) & set("aAexuU") else ""
+    if "selects-processes" in own:
+        return _selected_by_any(arguments, shared)
     if "matches-processes" in own:
         if any(flag.spec and flag.spec.names[-1] in _NARROWING for flag in arguments.flags):
             return ""
@@ -87,9 +91,17 @@ def _selected(part: Part, shared: list[str]) -> str:
     elif arguments.has("--list", "--interactive", "--version"):
         return ""
     if not arguments.operands:
-        return "every process of a user" if arguments.has("-u", "-U", "-G") else ""
+        return _EVERY_OF_A_USER if arguments.has("-u", "-U", "-G") else ""
     is_pattern = "matches-processes" in own or arguments.has("--regexp", "-m")
     return _named(arguments.operands, shared, is_pattern=is_pattern)
+
+
+def _selected_by_any(arguments: Arguments, shared: list[str]) -> str:
+    """As for lsof, the selections add up, unless `-a` has all of them hold. One that starts with `^` only excludes."""
+    users, names = ([one for one in arguments.values(flag) if one.prefix[:1] != "^"] for flag in ("-u", "-c"))
+    reached = [_named(names, shared, is_pattern=False)] * bool(names) + [_EVERY_OF_A_USER] * bool(users)
+    reached += [""] * bool(arguments.operands or arguments.has("-i", "-p", "-g", "-U", "-N"))
+    return (min if arguments.has("-a") else max)(reached, key=bool, default=_EVERY_PROCESS)
 
 
 def _named(words: list[Word], shared: list[str], *, is_pattern: bool) -> str:

@@ -24,6 +24,7 @@ NAME_KINDS = (*GLOB_KINDS, NAME, BELOW)  # what the names of files fill
 # What unknown text is, where it is no code.
 DATA = "data"  # a value that a program prints, such as a path or names of files
 OVERRIDE = "override"  # the value in `${NAME:-default}` of a variable that only a start-up file could have set
+LABEL = "label"  # a version, a date, a hash or a ref: it may be empty, but has no `..` and does not start at the root
 FRESH = "fresh"  # the part of a name that `mktemp` makes up
 SHELL_MARKS = frozenset(";&|`<>()'\"\\")
 

@@ -51,7 +51,7 @@ ROLES = (
     *("connects", "sends", "web", "downloads", "socket", "remote-paths", "decodes", "passes-whole", "embedded"),
     *("prints-environment", "ignores-help", "sets-mode", "sets-owner", "pushes", "operations"),
     *("applies-plans", "signals", "names-processes", "matches-processes", "lists-processes", "lists-files", "patches"),
-    *("keeps-lines", "picks-lines", "picks-columns", "lists-folder", "node-tool", "runs-steps"),
+    *("keeps-lines", "picks-lines", "picks-columns", "selects-processes", "lists-folder", "node-tool", "runs-steps"),
 )
 # The words that a clause may start with, for each key that holds clauses.
 _VERBS = {
@@ -70,7 +70,7 @@ _VERBS = {
     "prints": (
         *("number", "numbers", "hash", "name", "text", "files", "lines", "picked-lines", "parts", "arguments", "input"),
         *("formatted", "content", "directory", "folder", "base-name", "real-path", "temporary", "found", "operands"),
-        *("program", "time", "count", "sequence", "top-level", "python", "node"),
+        *("program", "time", "count", "sequence", "top-level", "label", "python", "node"),
     ),
     "statements": ("postgres", "mysql", "standard", "mongo", "redis", "cypher"),
 }

@@ -9,10 +9,10 @@ from guardsh.reader.flow.dialects import dialect_options
 from guardsh.system.host import Host, NoDisk
 from tests.tables import ENVIRONMENT, PROJECT, groups_in, policy_of, rule_text, verdict_of, wrong_verdicts
 
+TABLES = ("values.toml", "fetched.toml", "disturbed.toml", "printed.toml", "corners.toml")
 
-@pytest.mark.parametrize(
-    "group", groups_in(*map(Path(__file__).with_name, ("values.toml", "fetched.toml", "disturbed.toml")))
-)
+
+@pytest.mark.parametrize("group", groups_in(*map(Path(__file__).with_name, TABLES)))
 def test_verdicts(group):
     assert wrong_verdicts(group) == []
 
@@ -39,3 +39,11 @@ def test_an_unknown_program_of_a_script_is_not_each_file_that_it_wrote(tmp_path,
     script.write_text(f'CC=$(cat cc); t=$(mktemp)\necho "/* a comment */; touch marker" > "$t.c"\n{program} -E\n')
     policy, host = rule_text("refuse", "touch marker"), Host(Caller(ENVIRONMENT))
     assert verdict_of(f"sh {script}", policy, host=host).decision == decision
+
+
+@pytest.mark.parametrize(("name", "decision"), [("demo", "allow"), ("shutdown", "ask"), ("rm", "ask")])
+def test_a_glob_of_build_outputs_may_not_make_a_known_program(tmp_path, name, decision):
+    (tmp_path / "build/bin").mkdir(parents=True)
+    (tmp_path / "build/bin" / name).write_bytes(b"\x7fELF\0")
+    verdict = verdict_of('for b in build/bin/*; do "$b"; done', cwd=str(tmp_path), host=Host(Caller(ENVIRONMENT)))
+    assert verdict.decision == decision

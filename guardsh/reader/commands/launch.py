@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part, upstream_of
-from guardsh.model.paths import file_name
-from guardsh.model.words import OVERRIDE, Word
+from guardsh.model.paths import file_name, resolve
+from guardsh.model.words import OVERRIDE, Word, join_words, known, split_word
+from guardsh.programs.catalog import program_name
 from guardsh.programs.shell_line import SHELLS
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state.streams import ALL_OR_NONE, ANY_AMOUNT, SOME_LINES
 
 _FILTERS = ("content", "input", "lines", "picked-lines", "parts", "count")  # verbs of `prints`
 _SCRIPT_ENDINGS = (".sh", ".bash", ".bats", ".py", ".t", ".test")
+# Each up to any dash, as in `build-arm` and `cmake-build-debug`.
+_BUILD_FOLDERS = ("build", "_build", ".build", "builddir", "cmake", "target", "out", "dist", "zig", "bazel")
 
 
 def read_program(site: Site, words: tuple[Word, ...]) -> None:
@@ -48,7 +51,7 @@ def _read_part(site: Site, part: Part) -> None:
 
         if read_executed(site, part):
             return
-    if name is None and (_is_local_script(part.path) or _is_override(part.path)):
+    if name is None and (_is_local_script(part.path) or _is_override(part.path) or _is_built(site, part)):
         site.print_unknown(site.add(part))
     elif name is None:
         _read_unknown(site, part)
@@ -82,6 +85,22 @@ def _is_local_script(path: Word) -> bool:
     """Whether it is a file of `tests/*.sh` or `build/test_*`, which is no installed program whichever it is."""
     is_test = any(mark in file_name(path).shown() for mark in ("test_", "_test", "test-", "-test"))
     return not path.unknown and not path.prefix.startswith("/") and (is_test or path.suffix.endswith(_SCRIPT_ENDINGS))
+
+
+def _is_built(site: Site, part: Part) -> bool:
+    """Whether it is a file of `build/bin/*`, and none that is seen there has the name of a known program."""
+    from guardsh.reader.state.files import written_under
+
+    walker, (*folders, _) = site.walker, split_word(part.path, "/")
+    if not folders or part.path.unknown or part.elsewhere or walker.found.links:
+        return False
+    folder = join_words((*folders, known(".")), "/")
+    paths = [resolve(folder, cwd) for cwd in part.cwds]
+    names = [name for path in paths if path.text for name, _ in walker.host.entries(path.text)]
+    names += [key for key, _ in written_under(walker, folder)]
+    walker.budget.spend(len(names))
+    is_built = all(any(str(name).partition("-")[0] in _BUILD_FOLDERS for name in path.names[-4:]) for path in paths)
+    return is_built and not any(walker.catalog.program(program_name(name)).table for name in names)
 
 
 def _is_override(path: Word) -> bool:

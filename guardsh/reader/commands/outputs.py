@@ -10,6 +10,7 @@ from guardsh.model.words import (
     DATA,
     FRESH,
     HERE,
+    LABEL,
     NAME,
     NUMBER,
     SHELL_MARKS,
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from guardsh.model.arguments import Arguments, Flag, Table
 
     Printed = tuple[Word, ...] | None
+
+_GLOB_MARKS = frozenset("*?[")
 
 
 def read_output(site: Site, part: Part) -> None:
@@ -104,7 +107,7 @@ def _lines(walker: Walker, part: Part, patterns: int = 0) -> Printed:
         return None
     if all(text.many or (not patterns and _is_one_path(text)) for text in part.inputs):
         return part.inputs
-    return _data(part) if all(text.nature and text.text is None for text in part.inputs) else None
+    return _piece_of_label(part) or _data(part) if _is_given_data(part) else None
 
 
 def _is_one_path(text: Word) -> bool:
@@ -123,11 +126,33 @@ def _picked_lines(walker: Walker, part: Part) -> Printed:
 
 
 def _parts(walker: Walker, part: Part) -> Printed:
-    if not part.inputs or part.reads or not all(text.nature and text.text is None for text in part.inputs):
+    if not part.inputs or part.reads or not _is_given_data(part):
         return None
     from guardsh.programs.effects import touched
 
-    return None if touched(part.arguments) else _text(walker, part)
+    return None if touched(part.arguments) else _piece_of_label(part) or _text(walker, part)
+
+
+def _is_given_data(part: Part) -> bool:
+    return all(text.nature and text.text is None for text in part.inputs)
+
+
+def _piece_of_label(part: Part) -> Printed:
+    pieces = [piece for text in part.inputs for piece in text.pieces if piece != "\n"]
+    return _label(part) if all(map(_is_label, pieces)) else None
+
+
+def _is_label(piece: str | Gap) -> bool:
+    return isinstance(piece, Gap) and (piece.nature == LABEL or (piece.kind == NAME and bool(piece.origins)))
+
+
+def _label(part: Part) -> Printed:
+    """It may print its own words back, so each dot and slash in them must follow a letter or a digit."""
+    texts = [word.text for word in part.words]
+    text = " ".join(["", *filter(None, texts)]).replace("%t", " ")
+    before = [piece[-1:] for piece in text.replace(".", "/").split("/")[:-1]]
+    is_plain = None not in texts and all(map(str.isalnum, before)) and _GLOB_MARKS.isdisjoint(text)
+    return (output_of((part,), LABEL),) if is_plain and _is_tame(part) else None
 
 
 def _data(part: Part) -> Printed:
@@ -286,6 +311,7 @@ _MODELS: dict[str, Callable[[Walker, Part], Printed]] = {
     "numbers": lambda walker, part: _number(walker, part, many=True),
     "hash": _hash,
     "name": _name,
+    "label": lambda walker, part: _label(part),
     "text": _text,
     "files": _files,
     "lines": _lines,
