@@ -173,6 +173,10 @@ class Flag:
         self.word: Word | None = None  # the whole word, where the flag's name has a gap in it
         self.off = False  # a switch that is set to false, or that a later one takes back
 
+    @property
+    def names(self) -> list[str]:
+        return self.spec.names if self.spec else [self.spelling]
+
     def may_be(self, names: tuple[str, ...]) -> bool:
         if self.spec:
             return not (self.off or self.spec.spellings.isdisjoint(names))
@@ -241,6 +245,10 @@ class Arguments:
                 keys = [spec.key for spec in specs if spec]
                 found += [flag for flag in self.flags if flag.spec and flag.spec.key in keys and flag not in found]
         return found
+
+    def directories(self) -> list[Word]:
+        """The folders that its flags have it work in, each from the one before."""
+        return [flag.value for flag in self.listed("directory") if flag.value]
 
     def holds(self, clause: Table) -> bool:
         """Whether a clause of the program's table holds for these words."""

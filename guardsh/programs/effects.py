@@ -103,10 +103,6 @@ def _touched(arguments: Arguments) -> list[Touch]:
     return found
 
 
-def effects(arguments: Arguments) -> list[tuple[str, Word]]:
-    return [(touch.does, touch.word) for touch in touched(arguments)]
-
-
 def copies(arguments: Arguments) -> list[tuple[str, Word, Word]]:
     """Each source with where it may end up."""
     transfers = [clause for clause in clauses(arguments, "effects") if clause["does"] in TRANSFERS]

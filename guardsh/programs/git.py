@@ -20,7 +20,7 @@ _PRINTING_THE_BRANCH = ("branch --show-current", "rev-parse --abbrev-ref HEAD", 
 def folders(part: Part, host: Host) -> list[Path]:
     """Each folder that it may act in, after every `-C`."""
     found = [cwd for shell in part.shells for cwd in shell.cwds] or list(part.cwds)
-    for word in (flag.value.single() for flag in part.arguments.listed("directory") if flag.value):
+    for word in map(Word.single, part.arguments.directories()):
         if ".." in word.prefix and not part.elsewhere:  # git leaves the real folder, and not the link to it
             found = [absolute(host.real_path(cwd.text)) if cwd.text else cwd for cwd in found]
         found = [resolve(word, cwd) for cwd in found]

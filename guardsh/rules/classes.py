@@ -6,7 +6,7 @@ from guardsh.model.globs import may_equal
 from guardsh.model.parts import Part
 from guardsh.model.paths import ANYWHERE, ROOT, WORKDIR, Name, Path, absolute, is_folders, is_url
 from guardsh.model.words import ANY, BELOW, GLOB_KINDS, SPAN, STAR, Gap, Word, joined, known
-from guardsh.programs.effects import effects
+from guardsh.programs.effects import touched
 from guardsh.rules.levels import LIKELY, MAYBE, NO, YES
 from guardsh.rules.places import SYSTEM_FOLDERS, Places, may_be, without_every_entry
 from guardsh.system.folders import TEMPORARY_FOLDERS, user_state
@@ -78,7 +78,7 @@ def _certainly(name: str, path: Path, part: Part, places: Places) -> bool:
 
 def _removes_its_operands(part: Part) -> bool:
     """To such a program the workdir itself is not inside: `rm [inside-workdir] **` is not meant for `rm -rf .`."""
-    return any(does == "remove" for does, _ in effects(part.arguments))
+    return any(touch.does == "remove" for touch in touched(part.arguments))
 
 
 def open_word(path: Path) -> Word | None:

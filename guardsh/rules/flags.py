@@ -36,24 +36,21 @@ def flag_level(wanted: Flag, pattern: Arguments, reading: Arguments, part: Part,
 
 def _given_otherwise(wanted: Flag, reading: Arguments, part: Part) -> list[Flag]:
     """The flag where a variable stands for it, and `-n 5` where it is written `-5`."""
-    names = wanted.spec.names if wanted.spec else [wanted.spelling]
-    values = [value for flag, value in part.flags_from_variables(reading) if flag in names]
-    if "-n" in names and wanted.value:
+    values = [value for flag, value in part.flags_from_variables(reading) if flag in wanted.names]
+    if "-n" in wanted.names and wanted.value:
         values += [word.after(1) for word in part.words if word.prefix[:1] == "-" and word.prefix[1:].isdecimal()]
     return [Flag(wanted.spelling, wanted.spec, value) for value in values]
 
 
 def _own_level(wanted: Flag, reading: Arguments, part: Part, places: Places, strictly: bool) -> int:
-    names = wanted.spec.names if wanted.spec else [wanted.spelling]
-    levels = []
+    names, levels = wanted.names, []
     for flag in reading.flags:
         if flag.word is not None and _may_become(flag.word, names):
             levels.append(MAYBE)
         if wanted.spec and flag.spec:
             values = [flag.value] if flag.spec.key == wanted.spec.key else []
         elif flag.spec:
-            spellings = flag.spec.names
-            values = [flag.value] if any(Flag(wanted.spelling, None).values_as(name) for name in spellings) else []
+            values = [flag.value] if any(Flag(wanted.spelling, None).values_as(name) for name in flag.names) else []
         else:
             values = [value for name in names for value in flag.values_as(name)]
         if values and flag.off and not wanted.off and wanted.value is None:
@@ -117,9 +114,7 @@ def _unknown_level(wanted: Flag, reading: Arguments, part: Part, places: Places)
 
 def _glob_level(wanted: Word, reading: Arguments, places: Places) -> int:
     for flag in reading.flags:
-        spellings = (
-            [flag.word] if flag.word else [known(name) for name in (flag.spec.names if flag.spec else [flag.spelling])]
-        )
+        spellings = [flag.word] if flag.word else [known(name) for name in flag.names]
         if flag.value:
             spellings += [
                 joined((*one.pieces, between, *flag.value.pieces)) for one in spellings for between in ("", "=")

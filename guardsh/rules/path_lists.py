@@ -33,8 +33,7 @@ class PathList:
         """Where the entry may start, and its names from there. With no start, it holds at any depth."""
         steps = (entry.lower() if self.places.host.ignores_case else entry).rstrip("/").split("/")
         if entry.startswith("~"):
-            user = steps.pop(0)[1:]
-            folders = [absolute(self.places.host.home_of(user) or f"/home/{user}") if user else self.places.home]
+            folders = [self.places.home_of(steps.pop(0)[1:])]
         elif entry.startswith("/"):
             folders = [TOP]
         elif steps[0] == "**" or (len(steps) == 1 and steps[0].strip(".")):

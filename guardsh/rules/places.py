@@ -75,6 +75,10 @@ class Places:
             names[0] != "var" and names[:2] != ("usr", "local") and names[:2] != ("usr", "share")
         )
 
+    def home_of(self, user: str) -> Path:
+        """Where a rule's `~user` leads, or its plain `~` for ""."""
+        return absolute(self.host.home_of(user) or f"/home/{user}") if user else self.home
+
     def in_a_home(self, path: Path) -> tuple[Name, ...] | None:
         """The names below the home folder, anyone's, that the path is in."""
         if self.home.names and self.home.names not in _TEMP_FOLDERS and (rest := path.below(self.home)) is not None:

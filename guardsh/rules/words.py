@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guardsh.model.globs import may_equal
 from guardsh.model.parts import Part
-from guardsh.model.paths import ANYWHERE, ROOT, WORKDIR, Name, Path, absolute, is_url, resolve
+from guardsh.model.paths import ANYWHERE, ROOT, WORKDIR, Name, Path, is_url, resolve
 from guardsh.model.words import ANY, GLOB_KINDS, ONE, SPAN, STAR, Gap, Word, joined
 from guardsh.rules.levels import LIKELY, NO, YES
 from guardsh.rules.pattern import class_of
@@ -118,8 +118,7 @@ def _rule_path(wanted: Word, places: Places) -> Path:
     if not wanted.prefix.startswith("~"):
         return resolve(wanted, places.workdir)
     user = wanted.prefix[1:].partition("/")[0]
-    home = absolute(places.host.home_of(user) or "/home/" + user) if user else places.home
-    return resolve(joined((".", *wanted.after(len(user) + 1).pieces)), home)
+    return resolve(joined((".", *wanted.after(len(user) + 1).pieces)), places.home_of(user))
 
 
 def _names_from_unnamed_workdir(rule: Path, path: Path, places: Places, fold: bool) -> bool:

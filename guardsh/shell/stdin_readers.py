@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.parts import Part
-from guardsh.programs.effects import effects
+from guardsh.programs.effects import touched
 from guardsh.syntax.errors import ParseError
 from guardsh.syntax.parser import statements
 
@@ -34,7 +34,7 @@ def unseen_through_stdin(text: str, parts: list[Part]) -> str:
 def _reads_the_shells_stdin(part: Part) -> bool:
     if part.feeders or part.reads or part.inputs or part.entry.name not in LINE_READERS:
         return False
-    files = [word for does, word in effects(part.arguments) if does == "read"]
+    files = [touch.word for touch in touched(part.arguments) if touch.does == "read"]
     return all(word.text in (None, "/dev/stdin") for word in files)
 
 

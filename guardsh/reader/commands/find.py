@@ -215,8 +215,7 @@ def _run(site: Site, part: Part, action: str, words: list[Word], paths: list[Wor
     from guardsh.reader.commands.batching import filled
 
     walker = site.walker
-    bases = [flag.value for flag in part.arguments.listed("directory") if flag.value]
-    start = children.moved(walker.state, bases[-1:]).with_streams({1: (INHERITED,)})
+    start = children.moved(walker.state, part.arguments.directories()[-1:]).with_streams({1: (INHERITED,)})
     if "dir" in action:
         # It runs in the folder of each path. The path from here names the same file, so both folders count.
         folders = [joined((*path.pieces, "/..")) for path in paths]

@@ -13,9 +13,8 @@ from guardsh.reader.state.walker import Walker
 
 def read_options(site: Site, part: Part) -> None:
     own = moved = part.cwds
-    for flag in part.arguments.listed("directory"):
-        if flag.value:
-            moved = tuple(resolve(flag.value.single(), cwd) for cwd in moved)
+    for folder in part.arguments.directories():
+        moved = tuple(resolve(folder.single(), cwd) for cwd in moved)
     # Some of its paths may still be read from where it started.
     part.cwds = tuple(dict.fromkeys((*moved, *own)))
     for code in dict.fromkeys(code for arguments in part.readings for _, code in held_commands(arguments)):

@@ -58,8 +58,7 @@ def _surely_holds(clause: Table, arguments: Arguments) -> bool:
         return [word.text for word in arguments.values(flag)] == [value] if value else arguments.has(flag)
 
     def is_listed(flag: Flag) -> bool:
-        names = flag.spec.names if flag.spec else [flag.spelling]
-        return flag.spelling[1:].isdecimal() or any(name in names for name in clause["only"].split())
+        return flag.spelling[1:].isdecimal() or any(name in flag.names for name in clause["only"].split())
 
     return (
         all(any(map(given, clause[key].split())) for key in ("when", "and") if key in clause)

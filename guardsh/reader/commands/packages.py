@@ -44,7 +44,7 @@ def read_package_scripts(site: Site, part: Part) -> None:
     if not names:
         return
     chosen += [flag.value.shown() if flag.value else "*" for flag in arguments.listed("workspaces")]
-    start = children.moved(walker.state, [flag.value for flag in arguments.listed("directory") if flag.value])
+    start = children.moved(walker.state, arguments.directories())
     steps = ("",) if arguments.has("--ignore-scripts") else ("pre", "", "post")
     for folder in (cwd.text for cwd in start.cwds if cwd.text and not part.elsewhere):
         for package in _workspaces(walker, folder, chosen) if chosen else _nearest(walker, folder)[:1]:

@@ -166,7 +166,7 @@ def _how_it_runs(site: Site, part: Part, arguments: Arguments, assignments: list
         start = children.moved(start, [unknown("…")])
     if _given(arguments, "detached"):
         start = children.without_input(start)
-    start = children.moved(start, [flag.value for flag in arguments.listed("directory") if flag.value])
+    start = children.moved(start, arguments.directories())
     for user in () if arguments.has("--preserve-env", "--preserve-environment") else _values(arguments, "user")[-1:]:
         if user.shown().isidentifier() and not context.elsewhere:
             home = known(walker.host.home_of(user.shown()) or "/home/" + user.shown())

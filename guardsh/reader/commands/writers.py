@@ -5,7 +5,7 @@ from __future__ import annotations
 from guardsh.model.parts import Part, upstream_of
 from guardsh.model.paths import resolve
 from guardsh.model.words import EMPTY, Word, joined, known
-from guardsh.programs.effects import clauses, copies, effects, host_length, roles
+from guardsh.programs.effects import clauses, copies, host_length, roles, touched
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state import files
 from guardsh.reader.state.streams import output_of
@@ -30,7 +30,8 @@ def read_writes(site: Site, part: Part) -> None:
                 files.write(walker, joined((*target.pieces, rest)), (*walker.state.files[key], EMPTY))
         if does == "move":
             files.remove(walker, source)
-    for does, target in effects(arguments):
+    for touch in touched(arguments):
+        does, target = touch.does, touch.word
         if does == "remove":
             files.remove(walker, target)
         elif does == "fill":
@@ -49,7 +50,7 @@ def read_writes(site: Site, part: Part) -> None:
 def _note_unpacked(site: Site, part: Part) -> None:
     """Under the name `folder/**`, that any file in there may now be one from an archive that the command fetched."""
     arguments = part.arguments
-    archives = [text for does, word in effects(arguments) if does == "read" for text in part.written_into(word)]
+    archives = [text for touch in touched(arguments) if touch.does == "read" for text in part.written_into(touch.word)]
     origins = [*part.feeders, *(one for text in archives if isinstance(text, Word) for one in text.origins)]
     if not any("downloads" in roles(one.arguments) for one in upstream_of(origins)):
         return
