@@ -52,6 +52,7 @@ def test_a_name_on_disk_that_is_several_words(tmp_path, name, command, decision)
         ('n=$(cat f); ((n)); rec "$E"', "refuse"),
         ("p=python3 d=build; n=$(cat f); echo $((n + 1)); $p x.py; rm -r $d", "allow"),
         (r"""printf 'a\nb\n' | while read d; do ./build "$d"; rm -r "out/$d"; done""", "allow"),
+        ('find . -name build -print0 | sort -z | while read -d \'\' d || [ -n "$d" ]; do rm -r "$d"; done', "allow"),
         ("ssh host 'mkdir -p d && cat >d/run && sh d/run' <<<make", "allow"),
         ("python3 - $(no || echo a) <<<'print(1)'", "allow"),
     ],

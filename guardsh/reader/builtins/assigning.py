@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guardsh.model.arguments import may_be_flag
+from guardsh.model.parts import upstream_of
 from guardsh.model.words import DATA, EMPTY, Word, any_words, known, number, split_word, unknown
 from guardsh.reader.builtins.options import split_options
 from guardsh.reader.expand import variables
@@ -62,9 +63,12 @@ def _lines(streams: tuple[Stream, ...], options: dict[str, Word], *, raw: bool) 
     delimiter = options["-d"].text if "-d" in options else "\n"
     if delimiter is None or not all(one.texts and not one.file and one.taken < ANY_AMOUNT for one in streams):
         return None
+    # A list of files has a name on each line, unless it was printed with one of these.
+    feeders = upstream_of(part for stream in streams for part in stream.feeders)
+    is_parted = delimiter == "\n" or any(word.text in ("-print0", "%s\\0") for one in feeders for word in one.words)
     lines = []
     for text in (text for stream in streams for text in stream.texts):
-        if text.many and not text.splits:
+        if text.many and not text.splits and is_parted:
             lines.append(text.single())
         elif text.text is None or len(text.text) > 10_000 or ("\\" in text.text and not raw):
             return None

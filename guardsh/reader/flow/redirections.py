@@ -142,8 +142,11 @@ class Opened:
         walker = self.walker
         self._inside.__exit__()
         self._unwinding.apply(self._closed)
+        has_written = walker.failed.files is not self._before.files
         walker.change(self._closed)
-        if self._may_fail and not walker.failed.is_same_shell(self._before):
+        if self._may_fail and has_written:
+            walker.failed = walker.join(walker.failed, self._closed(self._before))
+        elif self._may_fail and not walker.failed.is_same_shell(self._before):
             walker.failed = walker.join(walker.failed, self._before.with_files_of(walker.failed))
         for body, capture in self._expansion.readers or ():
             from guardsh.reader.expand.substitutions import read_fed
