@@ -230,6 +230,10 @@ pscp -pw § a b
 
 # Here the place alone tells, so a plain word is found too.
 BY_PLACE_ALONE = r"""
+poetry config http-basic.corp deploy §
+composer config --global http-basic.repo.example.com deploy §
+bundle config set gems.example.com deploy:§
+drush upwd admin §
 printf -v PASSWORD %s §
 printf -v db_pass '%s' "§"
 php -r '$db = new PDO("mysql:host=db;dbname=app", "root", "§");'
