@@ -35,7 +35,7 @@ def stop(
     if notification.table is kernel.machine().tables[0]:
         with suppress(OSError):  # a debugger has it already, or the system forbids tracing
             tracee = kernel.Tracee(notification.thread)
-    if tracee is None and not _write_from_outside(notification.thread, message):
+    if tracee is None and not _write_from_outside(notification.thread, message) and listener.is_waiting(notification):
         say_elsewhere()
     listener.answer(notification, errno.EPERM)  # with EACCES a search along PATH would go on
     if tracee is None:
