@@ -59,7 +59,7 @@ def _own_level(wanted: Flag, reading: Arguments, part: Part, places: Places, str
             levels.append(max(_value_level(wanted, flag, value, part, places, strictly) for value in values))
         elif strictly and flag.spelling in ["--no-" + name[2:] for name in names]:
             levels.append(NO)
-    if wanted.spelling[1:].isdecimal() and any(
+    if wanted.spelling[1:2].isdecimal() and any(
         gap.negated and gap.kind == NUMBER for word in reading.operands for gap in word.gaps
     ):
         levels.append(MAYBE)

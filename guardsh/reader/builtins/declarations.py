@@ -8,6 +8,7 @@ from guardsh.reader.expand import variables
 from guardsh.reader.expand.assignments import Assigned
 from guardsh.reader.flow.site import Site
 from guardsh.reader.state.shell import (
+    ANY_NAME,
     NOT_SAVED,
     PLAIN_SH,
     PREFIX,
@@ -67,6 +68,8 @@ def _declare(walker: Walker, word: Word, added: str, removed: str, *, local: boo
     if subscript is not None:
         variables.evaluate_subscript(walker, word)
     if name is None or word.splits:
+        if local:
+            _make_local(walker, ANY_NAME)
         walker.forget_all()
         variables.note_exported(walker, word.shown())
         return

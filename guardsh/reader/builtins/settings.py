@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.model.words import Word, any_words
+from guardsh.model.words import NUMBER, Word, any_words
 from guardsh.programs.shell_line import LETTERS
 from guardsh.reader.builtins.options import split_options
 from guardsh.reader.expand import variables
@@ -27,13 +27,18 @@ def read_set(site: Site, words: tuple[Word, ...]) -> None:
         for letter in text[1:].strip("-"):
             name = LETTERS.get(letter, letter) if letter != "o" else rest.pop(0).text if rest else ""
             switch(walker, [name], text[0] == "-")
-    if rest and not replaces and rest[0].unknown and not rest[0].prefix:
+    if rest and not replaces and _may_be_options(rest[0]):
         before = walker.state
         switch(walker, [None], True)
         walker.state = walker.state.with_variable("@", (unknown_value("@", "a"), *before.values("@")))
     elif rest or replaces:
         walker.state = walker.state.with_variable("@", (Value(tuple(rest), "a"),))
     walker.settle()
+
+
+def _may_be_options(word: Word) -> bool:
+    is_open = word.unknown or any(gap.kind == NUMBER and gap.negated for gap in word.gaps)
+    return word.prefix.startswith(("-", "+")) or (is_open and not word.prefix)
 
 
 def read_shopt(site: Site, words: tuple[Word, ...]) -> None:

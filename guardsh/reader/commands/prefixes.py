@@ -36,6 +36,8 @@ def run_with_assignments(
         site.run(words)
         return
     names = [assignment.name for assignment in assignments]
+    for name in set(names).intersection(site.opened.assigned if site.opened else ()):  # bash redirects last
+        walker.state = walker.state.with_variable(name, or_unknown(name, walker.state.values(name)))
     prefix = _Prefix(walker, before, names, lasting=words[0].text in _KEEPING)
     unwinding = Unwinding(walker.process)
     for name in _COMMAND_VARIABLES.intersection(names):

@@ -6,6 +6,7 @@ from guardsh.model.parts import Part
 from guardsh.model.words import ANY, NUMBER, Gap, Word, joined, known, unknown
 from guardsh.reader.expand.fields import QUOTED
 from guardsh.reader.expand.outcomes import Expander
+from guardsh.reader.state.files import note_late_writes
 from guardsh.reader.state.streams import Capture, Stream, output_of
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
@@ -101,7 +102,9 @@ def _with_open_end(text: Word) -> Word:
 def _process(expansion: Expander, piece: tree.ProcessSubstitution) -> Word:
     walker = expansion.walker
     if piece.direction == "<":
+        before = walker.state
         stream = _output(expansion, piece.body, substitution=False).as_input()
+        note_late_writes(walker, before)
     else:
         capture = walker.capture()
         stream = Stream(capture=capture)
@@ -120,4 +123,5 @@ def read_fed(walker: Walker, body: tree.Command, capture: Capture, writers: list
     stream = capture.as_input() if capture.parts else Stream((output_of(writers),), tuple(writers))
     succeeded, failed = walker.state, walker.failed
     walker.subshell(walker.either().with_streams({0: (stream,)}), lambda: walker.run(body))
+    note_late_writes(walker, succeeded)
     walker.state, walker.failed = succeeded.with_files_of(walker.state), failed.with_files_of(walker.state)

@@ -7,7 +7,7 @@ from guardsh.reader.expand import variables
 from guardsh.reader.flow.code import attempt, calling
 from guardsh.reader.flow.site import SPECIAL_BUILTINS, Site
 from guardsh.reader.state.process import Jumps
-from guardsh.reader.state.shell import NOT_SAVED, Function, State, Value, really_saved, union
+from guardsh.reader.state.shell import ANY_NAME, NOT_SAVED, Function, State, Value, really_saved, union
 from guardsh.reader.state.streams import INHERITED
 from guardsh.reader.state.walker import TOO_MANY_STEPS, Walker
 from guardsh.syntax import tree
@@ -106,7 +106,7 @@ def _returned(walker: Walker, state: State, caller: State) -> State:
     for (scope, name), saved in hidden.items():
         if scope == own:
             state.variables[name] = union(really_saved(saved), state.values(name)) if NOT_SAVED in saved else saved
-    return state
+    return state.forgetting() if (own, ANY_NAME) in hidden else state
 
 
 def read_uncalled(walker: Walker, since: int) -> None:

@@ -8,7 +8,7 @@ from guardsh.model.words import Word, joined, known, number
 from guardsh.reader.expand.expansion import Expansion
 from guardsh.reader.state import files
 from guardsh.reader.state.process import Unwinding
-from guardsh.reader.state.shell import State, Value
+from guardsh.reader.state.shell import State, Value, differing
 from guardsh.reader.state.streams import Stream, output_of
 from guardsh.reader.state.walker import Walker
 from guardsh.syntax import tree
@@ -37,6 +37,7 @@ class Opened:
         for redirect in redirects:
             self._apply(redirect)
         self._may_fail |= bool(self.reads or self.writes)
+        self.assigned = differing(self._before.variables, walker.state.variables, walker.budget)
         open_files = tuple((written.keys, written.capture) for written in self._written)
         self._inside = walker.inside(branches=self._may_fail, files=open_files)
 

@@ -59,9 +59,10 @@ def contents(walker: Walker, word: Word) -> list[Word | str]:
 
 
 def note_late_writes(walker: Walker, before: State) -> None:
-    """A background job has been read since `before`. No later write is sure to replace what it wrote."""
+    """A job has been read since `before`. It may not have written yet, and no later write is sure to replace that."""
     for key in differing(before.files, walker.state.files, walker.budget):
         walker.late_files[key] = union(walker.late_files.get(key, ()), walker.state.files[key])
+    walker.state = walker.state.with_files_of(walker.join(walker.state, before))
 
 
 def contents_of_stream(walker: Walker, stream: Stream) -> list[Word | str]:

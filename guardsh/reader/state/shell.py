@@ -38,6 +38,7 @@ MAX_FOLDERS = 8
 PLAIN_SH, ZSH, OTHER_SHELL = DIALECTS = ("+sh", "+zsh", "+other")
 NO_BRACES = "+B"  # among the options that may be on, for one that is on from the start and was turned off
 LOCAL, PREFIX, PUSHD = "local", "prefix", "pushd"  # what puts a value aside
+ANY_NAME = "…"  # of a local variable whose name is not known
 
 _NUMBERS = frozenset(
     ("?", "$", "!", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "BASHPID", "PPID", "UID", "EUID", "EPOCHSECONDS")
