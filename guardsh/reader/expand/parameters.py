@@ -16,7 +16,7 @@ from guardsh.model.words import (
     unknown,
 )
 from guardsh.reader.expand import variables
-from guardsh.reader.expand.fields import EXPANDED, QUOTED, UNPARTED, as_text
+from guardsh.reader.expand.fields import EXPANDED, QUOTED, UNPARTED, as_text, is_glob
 from guardsh.reader.expand.outcomes import Expander
 from guardsh.reader.state.shell import Value, union
 from guardsh.syntax import tree
@@ -87,6 +87,8 @@ def _add_words(expansion: Expander, words: list[Word], listing: str, mode: int, 
         between = _between_elements(expansion) if listing == "*" and words[1:] else (None, mode)
         for position, word in enumerate(words):
             segments += [between, (word, mode)] if position else [(word, mode)]
+        if len(words) == 1 and is_glob(words[0]):
+            segments.append(("", EXPANDED))  # so that, as one text, its names are not taken for lines
 
 
 def _between_elements(expansion: Expander) -> Segment:

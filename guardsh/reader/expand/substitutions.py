@@ -54,6 +54,8 @@ def _results(
 
 def _output(expansion: Expander, body: tree.Command, *, substitution: bool, lasts: bool = False) -> Capture:
     walker = expansion.walker
+    if lasts or walker.context.text.startswith(("time ", "time\t", "time("), body.start):
+        walker.may_abort()  # before 5.3, bash may find it not valid only when it expands it
     capture = walker.capture()
     start = walker.state.with_streams(capture.as_output())
     if substitution and "errexit" in start.options:
