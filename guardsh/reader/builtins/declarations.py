@@ -116,7 +116,7 @@ def _make_local(walker: Walker, name: str) -> None:
         # It keeps a value that was assigned for this call alone, and cannot hide a read-only one.
         temporary = any(kind == PREFIX and other == name for (kind, _), other in state.hidden)
         kept = tuple(value for value in current if inherits or temporary or "r" in value.attributes)
-        state = state.with_saved(key, union(already, current))
+        state = state.with_saved(key, union(already, current) + (NOT_SAVED,) * temporary)  # it may outlast the call
         walker.state = state.with_variable(name, union(fresh[:1], fresh + kept))
 
 

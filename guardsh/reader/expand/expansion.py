@@ -59,6 +59,8 @@ class Expansion(Expander):
         for pieces in variants:
             segments: list[Segment] = []
             self._add(self._with_tildes(pieces, False, argument=not element), BARE, segments)
+            if len(segments) > 3:
+                self._drop_empty_ends(segments)
             lists = self.results.get(id(pieces[0]), (None, ()))[1] if len(pieces) == 1 else ()
             if lists[1:] and all(one.many for one in lists):  # lines of several shapes, as `find` prints them
                 segments = [(content, EXPANDED) for one in lists for content in (one, None)]
@@ -74,6 +76,20 @@ class Expansion(Expander):
         if "failglob" in walker.state.options and any(field.many for field in fields):
             walker.may_abort()
         return fields
+
+    def _drop_empty_ends(self, segments: list[Segment]) -> None:
+        """An element at the end of a list may be no word at all, and then the text beside it joins the next one."""
+        for _ in range(2):  # from either side
+            index = 1
+            while index + 2 < len(segments):
+                (beside, _), (element, _), (between, mode) = segments[index - 1 : index + 2]
+                is_parted = between is None or (mode == EXPANDED and isinstance(between, str) and len(between) == 1)
+                is_end = beside and isinstance(element, Word) and element.many and is_parted
+                if is_end and self.choose(self.fresh_key(), 2):
+                    del segments[index : index + 2]
+                else:
+                    index += 1
+            segments.reverse()
 
     def _separators_in(self, unquoted: list[str | Word | None]) -> str | None:
         """What splits these values, or None where they may be split anywhere."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guardsh.model.words import ANY, GLOB_KINDS, Budget, Gap, Word, joined
+from guardsh.model.words import ANY, GLOB_KINDS, ONE, Budget, Gap, Word, joined
 from guardsh.reader.expand.fields import EXPANDED, QUOTED, is_glob
 from guardsh.reader.state.shell import OTHER_SHELL, ZSH, State
 
@@ -50,10 +50,14 @@ class _Fields:
         for piece in value.pieces or ("",):
             if isinstance(piece, str):
                 self.add_text(piece, mode)
-            elif mode == EXPANDED and (piece.kind == ANY or splits_anywhere):
+            elif mode == EXPANDED and (piece.kind == ANY or splits_anywhere or self._splits_as_written(piece)):
                 self._add_loose(Gap(ANY, piece.label, piece.origins, nature=piece.nature))
             else:
                 self.runs.append((piece, False))
+
+    def _splits_as_written(self, gap: Gap) -> bool:
+        """A glob that matched nothing has kept its text."""
+        return gap.kind == ONE and any(separator in gap.label for separator in self.separators or "")
 
     def _add_loose(self, gap: Gap) -> None:
         self.runs.append((gap, False))
