@@ -14,7 +14,10 @@ from oracle.tally import Tally
 from tests.reader.test_tables import TABLES
 from tests.tables import groups_in
 
-pytestmark = pytest.mark.skipif(not can_run(), reason="bubblewrap cannot run here")
+pytestmark = [
+    pytest.mark.skipif(not can_run(), reason="bubblewrap cannot run here"),
+    pytest.mark.skipif(tell_watch(os.environ), reason="a watch above stops the driver from emptying its /home"),
+]
 
 OILS_CASES = Path(__file__).parents[3] / "shared/corpus/oils.jsonl.gz"
 
@@ -60,7 +63,6 @@ def test_oils_cases():
     assert tally.share(Knowledge.UNKNOWN) < 0.2
 
 
-@pytest.mark.skipif(tell_watch(os.environ), reason="a watch above would stop some of the commands")
 @pytest.mark.parametrize("group", groups_in(*(table for table in TABLES if table.stem != "programs")))
 def test_bash_agrees_with_the_readers_tables(sandbox, group):
     def runs_bad(command):
