@@ -113,9 +113,9 @@ def _call_in(line: bytes, base: Call) -> Call:
     if not isinstance(fields, dict) or not isinstance(fields.get("command"), str):
         raise ValueError('it must be an object with a string "command"')
     cwd, supplied = fields.get("cwd", base.cwd), fields.get("env")
-    if not (cwd is None or isinstance(cwd, str)):
+    if not isinstance(cwd, str | None):
         raise ValueError('"cwd" must be a string, or null where it is not known')
-    if supplied is not None and not (isinstance(supplied, dict) and {*map(type, supplied.values())} <= {str}):
+    if not isinstance(supplied, dict | None) or not all(isinstance(value, str) for value in (supplied or {}).values()):
         raise ValueError('"env" must be an object of strings')
     return Call(fields["command"], os.path.abspath(cwd) if cwd else None, supplied=base.supplied | (supplied or {}))
 

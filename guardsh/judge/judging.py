@@ -166,7 +166,7 @@ class Judge:
             names = names_of(part)
             ruled = policy.ruled(names)
             mentions = mentions_of(part, self.places, follow_links=bool(ruled))
-            rules = [rule for name in ruled for rule in policy.rules_for(name, mentions)] if ruled else []
+            rules = [rule for name in ruled for rule in policy.rules_for(name, mentions)]
             if part.program is None and not part.path.unknown:  # a glob may name any program
                 rules = [rule for rule in policy.all_rules() if not rule.over and rule.decision != ALLOW]
             else:

@@ -226,7 +226,7 @@ class Arguments:
 
     def surely_has(self, *names: str) -> bool:
         """For a flag that excuses: an unknown one that only may be a shortened name, or a cluster, is not it."""
-        return bool(names) and any(flag.spec or flag.spelling in names for flag in self.named(*names))
+        return any(flag.spec or flag.spelling in names for flag in self.named(*names))
 
     def values(self, *names: str) -> list[Word]:
         """The values given to any of these flags, in order."""

@@ -65,7 +65,7 @@ def is_inner_step(attempt: Attempt, policy: Policy) -> bool:
 @lru_cache(512)
 def _concern(name: str, policy: Policy) -> int:
     entry = policy.catalog.program(name)
-    keys = {name, "*", EVERY_PART, *(one.partition(" ")[0] for one in (entry.name, *entry.table.get("aliases", ())))}
+    keys = {name, "*", EVERY_PART, *entry.rule_names}
     patterns = [find.pattern for key in keys for find in policy.finds_for(key, None)]
     is_named = any(map(policy.has_rules, keys)) or any(" | " not in one for one in patterns)  # an exec is no pipeline
     said = {key for key, value in entry.table.items() if value}

@@ -70,7 +70,7 @@ class Walker:
 
     def either(self) -> State:
         """The state after the last command, however it ended."""
-        return self.state if self.failed is self.state else self.state.join(self.failed, self.budget)
+        return self.state.join(self.failed, self.budget)
 
     def join(self, *states: State) -> State:
         state = states[0]
